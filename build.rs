@@ -1,0 +1,5 @@
+//! The built-in layouts are compiled in, so a change to them must rebuild the crate.
+
+fn main() {
+    println!("cargo::rerun-if-changed=layouts");
+}

@@ -1,0 +1,200 @@
+//! One finding in words: where it is, what was expected and what was found.
+
+use crate::layout::Field;
+use crate::record::{Fault, Flaw, Row};
+use crate::value::Value;
+use crate::value::text::{counted, grouped, shape, visible};
+
+/// The most characters of a value, and the most items of a list, that a message holds.
+const VALUE_CHARS: usize = 60;
+const LISTED: usize = 12;
+
+/// Whether values from the rows may appear. Logs outlive files, so only a terminal gets them unasked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Disclosure {
+    /// `999-AA` in place of `123-XY`.
+    Shapes,
+    Values,
+}
+
+impl Disclosure {
+    /// Text from a row, fit for a message.
+    pub fn show(self, text: &str) -> String {
+        let mut text: Vec<char> = text.chars().take(VALUE_CHARS + 1).collect();
+        if let Some(last) = text.get_mut(VALUE_CHARS) {
+            *last = '.';
+            text.extend(['.', '.']);
+        }
+        let text = String::from_iter(text);
+        if self == Disclosure::Shapes { shape(&text) } else { visible(&text).into_owned() }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Description {
+    /// What is wrong, in words that hold for every finding like it.
+    pub problem: String,
+    pub field: Option<String>,
+    /// The position or column, from 1.
+    pub column: Option<u32>,
+    pub expected: Option<String>,
+    pub found: Option<String>,
+}
+
+impl Description {
+    /// `expected 30, found 32`, or as much of that as is known.
+    pub fn detail(&self) -> Option<String> {
+        let parts: Vec<String> = [("expected", &self.expected), ("found", &self.found)]
+            .iter()
+            .filter_map(|(word, text)| Some(format!("{word} {}", text.as_ref()?)))
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    pub fn sentence(&self) -> String {
+        self.detail().map_or_else(|| self.problem.clone(), |detail| format!("{}: {detail}", self.problem))
+    }
+}
+
+fn listed(items: impl Iterator<Item = String>) -> String {
+    let mut items: Vec<String> = items.take(LISTED + 1).collect();
+    if let Some(last) = items.get_mut(LISTED) {
+        *last = "...".into();
+    }
+    if items.len() == 1 { items.remove(0) } else { format!("one of {}", items.join(", ")) }
+}
+
+/// `row` is the row that the fault was found on; `None` only if the file has no rows.
+pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Description {
+    let Some(row) = row.filter(|_| *fault != Fault::Empty) else {
+        return Description { problem: "the file has no records".into(), ..Description::default() };
+    };
+    let (layout, reader) = (row.reader().layout(), row.reader());
+    let name = row.record().map_or("row", |record| &record.name);
+    let field = fault.cell().map(|cell| format!("{}{}", row.field(cell).name, cell.index));
+    let subject = fault.cell().map_or(String::new(), |cell| format!("`{}` in {name}", row.field(cell).name));
+    let show = |text: &str| Some(disclosure.show(text));
+    let (problem, column, expected, found) = match fault {
+        Fault::Length { expected, found } => (
+            format!("{name} has the wrong length"),
+            Some(*expected.min(found)),
+            Some(expected.to_string()),
+            Some(found.to_string()),
+        ),
+        Fault::Columns { expected, found } => (
+            format!("{name} has the wrong number of columns"),
+            Some(*expected.min(found)),
+            Some(expected.to_string()),
+            Some(found.to_string()),
+        ),
+        Fault::Descriptor => ("the record descriptor word gives no possible length".into(), None, None, None),
+        Fault::UnknownType => {
+            let codes: indexmap::IndexSet<&String> = layout.records.iter().flat_map(|record| &record.codes).collect();
+            let expected = (!codes.is_empty()).then(|| listed(codes.iter().map(|code| code.to_string())));
+            (
+                "no record type matches".into(),
+                Some(reader.dialect().code_at as u32),
+                expected.clone(),
+                expected.and(show(&row.code())),
+            )
+        }
+        Fault::Order => (format!("{name} is out of order: no open group can take it"), None, None, None),
+        Fault::Missing { group, item } => (
+            format!("the {} that starts here has no {}", layout.groups[*group].name, layout.symbol_name(*item)),
+            None,
+            None,
+            None,
+        ),
+        Fault::Empty => unreachable!("described above"),
+        Fault::Control { check, cell, sides } | Fault::Mismatch { check, cell, sides } => {
+            // Totals are always shown; any other value is the row's own data.
+            let is_total = matches!(fault, Fault::Control { .. });
+            let side = |value: &Value| {
+                if is_total && value.as_number().is_some() { Some(value.to_string()) } else { show(&value.to_string()) }
+            };
+            (
+                format!(
+                    "{subject} is not {}",
+                    layout.checks[*check].text.split_whitespace().collect::<Vec<_>>().join(" ")
+                ),
+                Some(cell.start),
+                side(&sides.observed),
+                side(&sides.declared),
+            )
+        }
+        Fault::Field { cell, flaw } => {
+            let (problem, expected) = flaw_words(*flaw, row.field(cell));
+            let hex = || {
+                row.ranges(cell)
+                    .flat_map(|range| &reader.source().bytes()[range])
+                    .map(|byte| format!("{byte:02X}"))
+                    .collect::<String>()
+            };
+            let found = match (row.field(cell).stored(), flaw) {
+                (_, Flaw::Blank) => None,
+                (Some(_), Flaw::Unreadable) => show(&hex()).map(|hex| format!("hex {hex}")),
+                (Some(_), _) => show(&row.value(cell).to_string()),
+                (None, _) => show(row.written(cell).trim_matches(' ')),
+            };
+            (format!("{subject} {problem}"), Some(cell.start), expected, found)
+        }
+        Fault::Rule { check } => (
+            layout.checks[*check]
+                .message
+                .clone()
+                .unwrap_or_else(|| format!("the rule {} does not hold", layout.checks[*check].text)),
+            None,
+            None,
+            None,
+        ),
+        Fault::Header { column } => {
+            let record = layout.records.iter().find(|record| record.is_catch_all()).unwrap_or(&layout.records[0]);
+            let expected = match record.shape.fixed.cells.iter().find(|cell| cell.start == *column) {
+                Some(cell) => record.fields[cell.field].name.clone(),
+                None => counted(u64::from(*column), "column"),
+            };
+            // The first row may be data after all, so it is masked like data.
+            (
+                "the header row does not name the layout's columns".into(),
+                Some(*column),
+                Some(expected),
+                if *column < row.size() { show(&row.column_text(*column)) } else { Some("no such column".into()) },
+            )
+        }
+        Fault::Quote { column } => ("a quote never closes".into(), Some(*column), None, None),
+        Fault::Encoding { position } => {
+            (format!("the text is not valid {}", reader.charset().name()), Some(*position), None, None)
+        }
+        Fault::LineEnd { expected, found } => {
+            let problem =
+                if layout.file().line_end.is_some() { "the line end is wrong" } else { "line ends are mixed" };
+            (problem.into(), None, Some(expected.to_string()), Some(found.to_string()))
+        }
+    };
+    let shown = |text: String| visible(&text).into_owned();
+    Description {
+        problem: shown(problem),
+        field,
+        column: column.map(|column| column + 1),
+        expected: expected.map(shown),
+        found,
+    }
+}
+
+fn flaw_words(flaw: Flaw, field: &Field) -> (&'static str, Option<String>) {
+    match flaw {
+        Flaw::Unreadable => ("cannot be read", Some(field.expectation())),
+        Flaw::Blank => ("is blank, but required", None),
+        Flaw::NotAllowed => (
+            "is not an allowed value",
+            field.allowed.as_ref().map(|allowed| listed(allowed.iter().map(Value::to_string))),
+        ),
+        Flaw::NoMatch => (
+            "does not match its pattern",
+            field.pattern.as_ref().map(|whole| whole.as_str()["^(?:".len()..whole.as_str().len() - ")$".len()].into()),
+        ),
+        Flaw::TooSmall => ("is too small", field.min.as_ref().map(|min| format!("{min} or more"))),
+        Flaw::TooLarge => ("is too large", field.max.as_ref().map(|max| format!("{max} or less"))),
+        Flaw::Duplicate { of } => ("is not unique", Some(format!("a value other than line {}'s", grouped(of)))),
+    }
+}

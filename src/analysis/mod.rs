@@ -1,0 +1,11 @@
+//! Questions over a scan: which layout to use, what a finding means, and what to report.
+
+mod cause;
+mod choose;
+mod describe;
+mod report;
+
+pub use cause::{Cause, Example, causes};
+pub use choose::{Choice, LayoutSource, choose};
+pub use describe::{Description, Disclosure, describe};
+pub use report::{Report, Verdict};

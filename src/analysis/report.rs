@@ -1,0 +1,149 @@
+//! The outcome of checking one file. Serialised, it is `check --format json`.
+
+use serde::Serialize;
+
+use super::{Cause, Choice, Disclosure, LayoutSource, causes};
+use crate::record::Kind;
+use crate::scan::{Control, Outcome, Summary};
+use crate::value::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Faulty,
+    Clean,
+    /// No errors, but the layout was inferred or a control was not checked.
+    Unproven,
+}
+
+impl Verdict {
+    pub fn of(summary: &Summary, source: LayoutSource) -> Verdict {
+        if summary.errors > 0 {
+            Verdict::Faulty
+        } else if source == LayoutSource::Inferred
+            || summary.control_count(Outcome::NotChecked) > 0
+            || !summary.is_complete
+        {
+            Verdict::Unproven
+        } else {
+            Verdict::Clean
+        }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Report {
+    pub file: String,
+    pub layout: String,
+    pub layout_source: LayoutSource,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub layout_reason: Option<String>,
+    /// `ASCII` if no byte told more.
+    pub encoding: &'static str,
+    pub verdict: Verdict,
+    pub records: u64,
+    pub errors: u64,
+    pub warnings: u64,
+    pub types: Vec<TypeCount>,
+    pub groups: Vec<GroupCount>,
+    pub control_counts: ControlCounts,
+    pub controls: Vec<ControlEntry>,
+    pub causes: Vec<Cause>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TypeCount {
+    pub name: String,
+    pub code: Option<String>,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct GroupCount {
+    pub name: String,
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ControlCounts {
+    pub passed: u64,
+    pub failed: u64,
+    pub not_checked: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ControlEntry {
+    pub line: u64,
+    pub record: String,
+    pub field: String,
+    pub declared: Option<String>,
+    pub observed: Option<String>,
+    pub status: Outcome,
+}
+
+impl Report {
+    /// `limit` is the most controls to list.
+    pub fn new(choice: &Choice, summary: &Summary, limit: usize, disclosure: Disclosure) -> Report {
+        let (reader, layout) = (&choice.reader, choice.reader.layout());
+        let mut types = Vec::new();
+        for (number, record) in layout.records.iter().enumerate() {
+            let own_codes = summary.own_codes.iter().filter(|_| record.has_own_codes);
+            let listed: u64 = own_codes.clone().map(|(_, count)| count).sum();
+            // A code is a short tag; a long one may be the data of a damaged row.
+            let tag = |code: &str| if code.chars().count() <= 4 { Disclosure::Values } else { disclosure }.show(code);
+            types.extend(own_codes.map(|(code, count)| TypeCount {
+                name: record.name.clone(),
+                code: Some(tag(code)),
+                count: *count,
+            }));
+            let count = summary.count(Kind::of(number)) - listed;
+            types.extend((listed == 0 || count > 0).then(|| TypeCount {
+                name: record.name.clone(),
+                code: record.codes.first().cloned(),
+                count,
+            }));
+        }
+        let entry = |control: &Control| {
+            let check = &layout.checks[control.check];
+            let crate::layout::Symbol::Record(record) = check.on else { return None };
+            let side = |value: &Value| {
+                value.is_known().then(|| {
+                    if value.as_number().is_some() { value.to_string() } else { disclosure.show(&value.to_string()) }
+                })
+            };
+            let (record, sides) = (&layout.records[record], &control.sides);
+            let field = format!("{}{}", record.fields[control.cell.field].name, control.cell.index);
+            Some(ControlEntry {
+                line: control.line,
+                record: record.name.clone(),
+                field,
+                declared: side(&sides.declared),
+                observed: side(&sides.observed),
+                status: control.outcome,
+            })
+        };
+        let [passed, failed, not_checked] =
+            [Outcome::Passed, Outcome::Failed, Outcome::NotChecked].map(|outcome| summary.control_count(outcome));
+        Report {
+            file: reader.source().path().display().to_string(),
+            layout: layout.name.clone(),
+            layout_source: choice.source,
+            layout_reason: choice.reason.clone(),
+            encoding: reader.encoding_name(),
+            verdict: Verdict::of(summary, choice.source),
+            records: summary.records(),
+            errors: summary.errors,
+            warnings: summary.warnings,
+            types,
+            groups: layout
+                .groups
+                .iter()
+                .zip(&summary.groups)
+                .map(|(group, count)| GroupCount { name: group.name.clone(), count: *count })
+                .collect(),
+            control_counts: ControlCounts { passed, failed, not_checked },
+            controls: summary.controls().filter_map(entry).take(limit).collect(),
+            causes: causes(reader, summary, disclosure),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! `reclens check`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+
+use super::progress::Bar;
+use super::{Exit, Privacy, Reading, complain, print};
+use crate::analysis::{Disclosure, Report};
+use crate::layout::LayoutError;
+use crate::scan::Scanner;
+
+const DEFAULT_LIMIT: usize = 100;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The files to check
+    #[arg(required = true)]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The most controls, and the most lines of each cause, to list
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_LIMIT)]
+    limit: usize,
+    #[command(flatten)]
+    privacy: Privacy,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+pub enum Format {
+    /// For people
+    Text,
+    /// One object a file, one file a line
+    Json,
+}
+
+impl Arguments {
+    pub fn for_file(file: &Path, reading: Reading) -> Arguments {
+        Arguments {
+            files: vec![file.into()],
+            reading,
+            format: Format::Text,
+            limit: DEFAULT_LIMIT,
+            privacy: Privacy::default(),
+        }
+    }
+
+    fn check(&self, file: &Path) -> Result<Report> {
+        let choice = self.reading.open(file)?;
+        let (scanner, bar) = (Scanner { limit: self.limit, ..Scanner::new(choice.reader.clone()) }, Bar::new());
+        let summary = scanner.run(
+            |_, ()| Ok(()),
+            |_, (), summary| Ok(bar.show("checking", summary.bytes as f64 / scanner.size() as f64)),
+        );
+        let summary = summary.with_context(|| format!("cannot check {}", file.display()))?;
+        let disclosure = match self.format {
+            Format::Json if !self.privacy.show_values => Disclosure::Shapes,
+            _ => self.privacy.for_stream(&io::stdout()),
+        };
+        Ok(Report::new(&choice, &summary, self.limit, disclosure))
+    }
+}
+
+/// A file that cannot be read does not stop the others.
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let (mut exit, mut closing, mut out) = (Exit::Clean, Vec::new(), anstream::stdout());
+    for file in &arguments.files {
+        let report = match arguments.check(file) {
+            Ok(report) => report,
+            Err(error) if error.is::<LayoutError>() => return Err(error),
+            Err(error) => {
+                exit = exit.max(complain(&error));
+                closing.push(print::unchecked_line(file));
+                continue;
+            }
+        };
+        exit = exit.max(Exit::for_errors(report.errors));
+        match arguments.format {
+            Format::Json => writeln!(out, "{}", serde_json::to_string(&report)?)?,
+            Format::Text => {
+                write!(out, "{}{}", print::report(&report), if arguments.files.len() > 1 { "\n" } else { "" })?
+            }
+        }
+        closing.push(print::closing_line(&report));
+    }
+    if arguments.format == Format::Text && arguments.files.len() > 1 {
+        closing.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+    }
+    Ok(exit)
+}

@@ -1,0 +1,119 @@
+//! Arguments, printing and exit status.
+
+mod check;
+mod export;
+mod print;
+mod progress;
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand};
+
+use crate::analysis::{self, Choice, Disclosure};
+use crate::layout::LayoutError;
+use crate::source::Source;
+use crate::value::text::visible;
+
+/// Inspect, check and split flat files: mixed record types, groups and control totals.
+#[derive(Parser)]
+#[command(
+    name = "reclens",
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    /// The file to inspect
+    #[arg(required = true)]
+    file: Option<PathBuf>,
+    #[command(flatten)]
+    reading: Reading,
+    /// Start at this line
+    #[arg(long, value_name = "N")]
+    line: Option<u64>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Check files against their layout
+    Check(check::Arguments),
+    /// Split a file, or write its rows in another format
+    Export(export::Arguments),
+}
+
+/// How to read a file.
+#[derive(Args, Clone, Default)]
+struct Reading {
+    /// A layout's path or name [default: the one that fits best]
+    #[arg(short, long, value_name = "LAYOUT")]
+    layout: Option<PathBuf>,
+    /// Override a [file] key of the layout, as in --set encoding=cp037; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+}
+
+impl Reading {
+    fn open(&self, file: &Path) -> Result<Choice> {
+        analysis::choose(&Source::open(file)?, self.layout.as_deref(), &self.overrides)
+    }
+}
+
+#[derive(Args, Clone, Copy, Default)]
+struct Privacy {
+    /// Show values from the rows in JSON and redirected output, in place of shapes such as 999-AA
+    #[arg(long)]
+    show_values: bool,
+}
+
+impl Privacy {
+    fn for_stream(self, stream: &impl IsTerminal) -> Disclosure {
+        if self.show_values || stream.is_terminal() { Disclosure::Values } else { Disclosure::Shapes }
+    }
+}
+
+/// The exit status, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Clean = 0,
+    Faulty = 1,
+    Failed = 2,
+}
+
+impl Exit {
+    fn for_errors(errors: u64) -> Exit {
+        if errors > 0 { Exit::Faulty } else { Exit::Clean }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let result = match cli.command {
+        Some(Command::Check(arguments)) => check::run(&arguments),
+        Some(Command::Export(arguments)) => export::run(&arguments),
+        None => inspect(&cli.file.unwrap_or_default(), cli.reading, cli.line),
+    };
+    ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
+}
+
+fn inspect(file: &Path, reading: Reading, _line: Option<u64>) -> Result<Exit> {
+    check::run(&check::Arguments::for_file(file, reading))
+}
+
+/// Says why the job could not be done. A reader that has stopped listening needs no telling.
+fn complain(error: &anyhow::Error) -> Exit {
+    if error
+        .chain()
+        .any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe))
+    {
+        return Exit::Clean;
+    }
+    let text = if error.is::<LayoutError>() { error.to_string() } else { format!("error: {error:#}") };
+    text.lines().for_each(|line| print::note(&visible(line)));
+    Exit::Failed
+}

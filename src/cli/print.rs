@@ -1,0 +1,188 @@
+//! Results as text that a person reads at a glance. Colour is dropped where the stream cannot show it.
+
+use std::fmt::Write as _;
+use std::io::Write as _;
+use std::path::Path;
+
+use anstyle::{AnsiColor, Style};
+
+use crate::analysis::{Cause, LayoutSource, Report, Verdict};
+use crate::export::Account;
+use crate::layout::spec::Severity;
+use crate::scan::Outcome;
+use crate::value::text::{counted, grouped, visible};
+
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const BAD: Style = AnsiColor::Red.on_default().bold();
+const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
+const GOOD: Style = AnsiColor::Green.on_default().bold();
+
+/// The most types, lines and controls that a line or a list shows.
+const SHOWN: usize = 12;
+
+/// A line on standard error, which may be closed.
+pub fn note(line: &str) {
+    _ = writeln!(anstream::stderr(), "{line}");
+}
+
+fn paint(style: Style, text: &str) -> String {
+    format!("{style}{}{style:#}", visible(text))
+}
+
+fn abridged(items: impl Iterator<Item = String>, total: u64) -> String {
+    let shown: Vec<String> = items.take(SHOWN).collect();
+    let more = total.saturating_sub(shown.len() as u64);
+    visible(&shown.join(", ")).into_owned()
+        + &if more > 0 { format!(" and {} more", grouped(more)) } else { String::new() }
+}
+
+pub fn layout_words(name: &str, source: LayoutSource, reason: Option<&str>) -> String {
+    let how = match source {
+        LayoutSource::Given => "layout",
+        LayoutSource::Matched => "matched layout",
+        LayoutSource::Inferred => "inferred layout",
+    };
+    visible(&format!("{how} {name}{}", reason.map_or(String::new(), |reason| format!(" ({reason})")))).into_owned()
+}
+
+/// The verdict on one file, in one line.
+pub fn closing_line(report: &Report) -> String {
+    let (style, verdict) = match report.verdict {
+        Verdict::Faulty => (BAD, format!("✗ faulty, {}", counted(report.errors, "error"))),
+        Verdict::Clean => (GOOD, "✓ clean".into()),
+        Verdict::Unproven if report.layout_source == LayoutSource::Inferred => {
+            (DOUBTFUL, "? unproven, as the layout is inferred".into())
+        }
+        Verdict::Unproven => {
+            (DOUBTFUL, format!("? unproven, {} not checked", counted(report.control_counts.not_checked, "control")))
+        }
+    };
+    let warnings =
+        if report.warnings > 0 { format!(", {}", counted(report.warnings, "warning")) } else { String::new() };
+    format!("{}: {}{warnings}", paint(BOLD, &report.file), paint(style, &verdict))
+}
+
+pub fn unchecked_line(file: &Path) -> String {
+    format!("{}: {}", paint(BOLD, &file.display().to_string()), paint(BAD, "✗ not checked"))
+}
+
+pub fn report(report: &Report) -> String {
+    let mut out = format!("{}\n", closing_line(report));
+    _ = writeln!(
+        out,
+        "  {} · {}",
+        layout_words(&report.layout, report.layout_source, report.layout_reason.as_deref()),
+        report.encoding
+    );
+    let types = report.types.iter().filter(|kind| kind.count > 0);
+    let has_own_codes = |name: &str| report.types.iter().filter(|kind| kind.name == name).count() > 1;
+    let counts = types.clone().map(|kind| {
+        format!(
+            "{} {}",
+            kind.code.as_ref().filter(|_| has_own_codes(&kind.name)).unwrap_or(&kind.name),
+            grouped(kind.count)
+        )
+    });
+    let counts = abridged(counts, types.count() as u64);
+    _ = writeln!(out, "  {}{}{counts}", counted(report.records, "record"), if counts.is_empty() { "" } else { ": " });
+    if !report.groups.is_empty() {
+        _ = writeln!(
+            out,
+            "  groups: {}",
+            abridged(
+                report.groups.iter().map(|group| format!("{} {}", group.name, grouped(group.count))),
+                report.groups.len() as u64
+            )
+        );
+    }
+    let counts = &report.control_counts;
+    if counts.passed + counts.failed + counts.not_checked > 0 {
+        _ = writeln!(
+            out,
+            "  controls: {} passed, {} failed, {} not checked",
+            grouped(counts.passed),
+            grouped(counts.failed),
+            grouped(counts.not_checked)
+        );
+    }
+    // Failed controls are among the causes; passed ones are listed only if they all fit.
+    let is_short = counts.passed + counts.failed + counts.not_checked <= SHOWN as u64;
+    for control in
+        report.controls.iter().filter(|control| control.status == Outcome::NotChecked || is_short).take(SHOWN)
+    {
+        let mark = [paint(BAD, "✗"), paint(DOUBTFUL, "?"), paint(GOOD, "✓")];
+        let [declared, observed] =
+            [&control.declared, &control.observed].map(|side| side.as_deref().unwrap_or("unknown"));
+        _ = writeln!(
+            out,
+            "    {} line {} {}: declared {declared}, observed {observed}",
+            mark[control.status as usize],
+            control.line,
+            visible(&format!("{}.{}", control.record, control.field))
+        );
+    }
+    out + &causes(&report.causes)
+}
+
+pub fn causes(causes: &[Cause]) -> String {
+    let mut out = String::new();
+    for cause in causes {
+        let mark = if cause.severity == Severity::Error { paint(BAD, "✗") } else { paint(DOUBTFUL, "!") };
+        _ = writeln!(
+            out,
+            "\n{mark} {} {}",
+            paint(BOLD, &cause.message),
+            paint(DIM, &format!("({}, {})", cause.kind, counted(cause.count, "time")))
+        );
+        for example in &cause.examples {
+            let column = example.column.map_or(String::new(), |column| format!(", column {column}"));
+            let sides = [("expected", &example.expected), ("found", &example.found)]
+                .into_iter()
+                .filter_map(|(word, side)| Some(format!("{word} {}", side.as_ref()?)));
+            let sides = Vec::from_iter(sides).join(", ");
+            _ = writeln!(out, "    line {}{column}{}{sides}", example.line, if sides.is_empty() { "" } else { ": " });
+        }
+        let shown = |line: &&u64| cause.examples.iter().any(|example| example.line == **line);
+        if cause.lines.iter().any(|line| !shown(&line)) {
+            _ = writeln!(
+                out,
+                "    also lines {}",
+                abridged(
+                    cause.lines.iter().filter(|line| !shown(line)).map(u64::to_string),
+                    cause.count - cause.examples.len() as u64
+                )
+            );
+        }
+        if let Some(hint) = &cause.hint {
+            _ = writeln!(out, "    {}", paint(DIM, hint));
+        }
+    }
+    out
+}
+
+pub fn account(account: &Account) -> String {
+    let mut out = String::new();
+    for output in &account.outputs {
+        if let Some(path) = &output.path {
+            _ = writeln!(out, "wrote {}: {}", visible(&path.display().to_string()), counted(output.rows, "row"));
+        }
+    }
+    if !account.rejected_lines.is_empty() {
+        let named: u64 = account.rejected_lines.iter().map(|run| run.end() - run.start() + 1).sum();
+        let runs = account.rejected_lines.iter().map(|run| {
+            if run.start() == run.end() { run.start().to_string() } else { format!("{}-{}", run.start(), run.end()) }
+        });
+        let more = if account.rejected > named {
+            format!(" and {} more", grouped(account.rejected - named))
+        } else {
+            String::new()
+        };
+        _ = writeln!(
+            out,
+            "rejected and not written (use -o to keep them): lines {}{more}",
+            Vec::from_iter(runs).join(", ")
+        );
+    }
+    format!("{out}{account}\n")
+}

@@ -1,0 +1,107 @@
+//! The account of an export's rows, in which none can vanish.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+
+use super::files::Destination;
+use super::route::{Output, Routed};
+use crate::limits;
+use crate::record::{Context, Kind};
+use crate::scan::Chunk;
+use crate::value::text::{counted, grouped};
+
+/// The most runs of rejected lines that are named when there is no file to hold them.
+const NAMED_RUNS: usize = 10_000;
+
+/// `read = written + rejected + filtered`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Account {
+    pub outputs: Vec<OutputCount>,
+    pub read: u64,
+    pub written: u64,
+    pub rejected: u64,
+    pub filtered: u64,
+    /// Empty, skipped and comment lines, and the row of column names.
+    pub other_lines: u64,
+    /// Cells that got an apostrophe so that a spreadsheet will not run them.
+    pub guarded: u64,
+    /// With standard output there is no file for rejected rows, so their lines are named.
+    pub rejected_lines: Vec<RangeInclusive<u64>>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct OutputCount {
+    /// `None` for standard output.
+    pub path: Option<PathBuf>,
+    pub rows: u64,
+}
+
+impl fmt::Display for Account {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let [written, rejected, filtered] = [self.written, self.rejected, self.filtered].map(grouped);
+        write!(
+            f,
+            "{} read = {written} written + {rejected} rejected + {filtered} filtered out",
+            counted(self.read, "row")
+        )?;
+        write!(f, "; {} not data, {} guarded", counted(self.other_lines, "line"), counted(self.guarded, "cell"))
+    }
+}
+
+pub struct Tally {
+    outputs: IndexMap<Output, u64>,
+    account: Account,
+}
+
+impl Tally {
+    pub fn new(standing: Vec<Output>) -> Tally {
+        Tally { outputs: standing.into_iter().map(|output| (output, 0)).collect(), account: Account::default() }
+    }
+
+    pub fn add(&mut self, chunk: &Chunk, routed: &Routed) -> Result<()> {
+        let other_lines: usize =
+            [Kind::HEADER, Kind::BLANK, Kind::NOTE].iter().map(|kind| chunk.rows_of(*kind).len()).sum();
+        self.account.other_lines += other_lines as u64;
+        self.account.read += (chunk.rows().len() - other_lines) as u64;
+        routed
+            .outputs()
+            .for_each(|(output, rows)| *self.outputs.entry(output.clone()).or_default() += rows.len() as u64);
+        if self.outputs.len() > limits::OUTPUTS {
+            bail!(
+                "this split would write more than {} files; choose fewer rows with --where, or another split",
+                grouped(limits::OUTPUTS as u64)
+            );
+        }
+        Ok(())
+    }
+
+    pub fn name_rejected(&mut self, chunk: &Chunk, rows: &[u32]) {
+        let runs = &mut self.account.rejected_lines;
+        for line in rows.iter().filter_map(|row| chunk.line(*row as usize)) {
+            if let Some(run) = runs.last_mut().filter(|run| *run.end() + 1 == line) {
+                *run = *run.start()..=line;
+            } else if runs.len() < NAMED_RUNS {
+                runs.push(line..=line);
+            }
+        }
+    }
+
+    pub fn account(&self, destination: &Destination) -> Account {
+        let rejected = self.outputs.get(&Output::Rejected).copied().unwrap_or(0);
+        let written = self.outputs.values().sum::<u64>() - rejected;
+        let mut destination = destination.for_naming();
+        let outputs = self
+            .outputs
+            .iter()
+            .map(|(output, rows)| (output, OutputCount { path: destination.path(output), rows: *rows }));
+        let outputs = outputs
+            .filter(|(output, count)| count.path.is_some() || **output != Output::Rejected)
+            .map(|(_, count)| count)
+            .collect();
+        Account { outputs, written, rejected, filtered: self.account.read - written - rejected, ..self.account.clone() }
+    }
+}

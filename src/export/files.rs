@@ -1,0 +1,266 @@
+//! Where outputs go: names that are safe, and files that appear whole or not at all.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use indexmap::IndexMap;
+use tempfile::TempPath;
+
+use super::request::word;
+use super::route::Output;
+use super::{Format, Request};
+use crate::record::Reader;
+use crate::value::text::distinct_name;
+
+const NAME_CHARS: usize = 60;
+
+/// A file that is written under a hidden name beside its place, and takes that place when committed.
+/// Dropped before then, it leaves nothing.
+pub struct Staged {
+    path: PathBuf,
+    /// `None` for a device or a pipe, which is written directly.
+    hidden: Option<TempPath>,
+    force: bool,
+}
+
+impl Staged {
+    /// Refuses a path that is `input`, by any name, or that exists unless `force` is set.
+    pub fn check(path: &Path, input: &Path, force: bool) -> Result<()> {
+        if path.is_file() && same_file::is_same_file(path, input).unwrap_or(false) {
+            bail!("{} is the input, which is never written to", path.display());
+        } else if path.is_dir() {
+            bail!("{} is a folder; name a file", path.display());
+        } else if !force && !is_special(path) && path.symlink_metadata().is_ok() {
+            bail!("{} exists; use --force to replace it", path.display());
+        }
+        Ok(())
+    }
+
+    pub fn create(path: &Path, input: &Path, force: bool) -> Result<(Staged, File)> {
+        Staged::check(path, input, force)?;
+        let create = || -> io::Result<_> {
+            if is_special(path) {
+                return Ok((File::options().write(true).open(path)?, None));
+            }
+            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            // Made as any new file is, so that the umask decides who may read it, unless it replaces one.
+            let (file, hidden) = tempfile::Builder::new()
+                .prefix(".reclens-")
+                .suffix(".part")
+                .make_in(folder, |path| File::create_new(path))?
+                .into_parts();
+            if let Ok(replaced) = path.metadata() {
+                file.set_permissions(replaced.permissions())?;
+            }
+            Ok((file, Some(hidden)))
+        };
+        let (file, hidden) = create().with_context(|| format!("cannot write {}", path.display()))?;
+        Ok((Staged { path: path.into(), hidden, force }, file))
+    }
+
+    /// Where the bytes are until it is committed.
+    pub fn current_path(&self) -> &Path {
+        self.hidden.as_deref().unwrap_or(&self.path)
+    }
+
+    pub fn commit(self) -> Result<()> {
+        let Some(hidden) = self.hidden else { return Ok(()) };
+        let result = if self.force { hidden.persist(&self.path) } else { hidden.persist_noclobber(&self.path) };
+        result.map_err(|failure| failure.error).with_context(|| format!("cannot write {}", self.path.display()))
+    }
+}
+
+fn is_special(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
+}
+
+/// Text from a file or a layout, as a name that stays in its folder on any system.
+fn safe_name(text: &str) -> String {
+    let safe = |character: char| if character.is_alphanumeric() || "-_".contains(character) { character } else { '_' };
+    let name: String = text.trim().chars().take(NAME_CHARS).map(safe).collect();
+    let is_device = ["con", "prn", "aux", "nul", "com", "lpt"]
+        .iter()
+        .any(|device| name.trim_end_matches(char::is_numeric).eq_ignore_ascii_case(device));
+    match name.as_str() {
+        "" => "blank".into(),
+        _ if is_device || name.starts_with('-') => format!("_{name}"),
+        _ => name,
+    }
+}
+
+/// The bytes of one output, with its name for errors.
+pub struct Stream {
+    writer: Box<dyn Write + Send>,
+    name: String,
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).map_err(|error| self.named(&error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(&error))
+    }
+}
+
+impl Stream {
+    fn named(&self, error: &io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
+    }
+}
+
+/// The files of one export.
+pub struct Destination {
+    reader: Arc<Reader>,
+    request: Request,
+    paths: IndexMap<Output, PathBuf>,
+    staged: Vec<Staged>,
+    /// Folders made for it, innermost first, to be removed if it fails.
+    made: Vec<PathBuf>,
+}
+
+impl Destination {
+    pub fn new(request: &Request, reader: &Arc<Reader>) -> Destination {
+        let output = request.output.clone().filter(|path| path != Path::new("-"));
+        Destination {
+            reader: reader.clone(),
+            request: Request { output, ..request.clone() },
+            paths: IndexMap::new(),
+            staged: Vec::new(),
+            made: Vec::new(),
+        }
+    }
+
+    /// A copy that gives the same paths, and owns no files.
+    pub fn for_naming(&self) -> Destination {
+        let mut copy = Destination::new(&self.request, &self.reader);
+        copy.paths.clone_from(&self.paths);
+        copy
+    }
+
+    /// Whether there is no folder to put rejected rows in.
+    pub fn is_standard_output(&self) -> bool {
+        self.request.output.as_deref().is_none_or(is_special)
+    }
+
+    /// Refuses at once what would otherwise be refused after a long pass.
+    pub fn check(&self, outputs: &[Output]) -> Result<()> {
+        match (&self.request.output, self.request.split) {
+            (None, Some(_)) => bail!("a split writes several files, so it needs a folder: -o FOLDER"),
+            (Some(folder), Some(_)) if folder.exists() && !folder.is_dir() => {
+                bail!("{} is a file, but a split needs a folder", folder.display())
+            }
+            _ => {}
+        }
+        let mut naming = self.for_naming();
+        outputs
+            .iter()
+            .filter_map(|output| naming.path(output))
+            .try_for_each(|path| Staged::check(&path, self.reader.source().path(), self.request.force))
+    }
+
+    /// `None` for standard output.
+    pub fn path(&mut self, output: &Output) -> Option<PathBuf> {
+        let given =
+            self.request.output.as_ref().filter(|_| *output != Output::Rejected || !self.is_standard_output())?;
+        if let Some(known) = self.paths.get(output) {
+            return Some(known.clone());
+        }
+        let folder = if self.request.split.is_some() { given } else { given.parent().unwrap_or(Path::new("")) };
+        let extension = match (output, self.request.format) {
+            (Output::Rejected, _) | (_, Format::Raw) => {
+                self.reader.source().path().extension().map_or("txt".into(), |own| safe_name(&own.to_string_lossy()))
+            }
+            (_, format) => word(&format),
+        };
+        let path_of = |name: &str| folder.join(format!("{name}.{extension}"));
+        // Some file systems ignore letter case.
+        let is_taken = |name: &str| {
+            let is_reserved = *output != Output::Rejected && name.eq_ignore_ascii_case("rejected");
+            is_reserved || self.paths.values().any(|path| path.as_os_str().eq_ignore_ascii_case(path_of(name)))
+        };
+        let path = if *output == Output::Only {
+            given.clone()
+        } else {
+            path_of(&distinct_name(&safe_name(&output.name(self.reader.layout())), is_taken))
+        };
+        self.paths.insert(output.clone(), path.clone());
+        Some(path)
+    }
+
+    pub fn create(&mut self, output: &Output) -> Result<Stream> {
+        let Some(path) = self.path(output) else {
+            return Ok(Stream { writer: Box::new(io::stdout()), name: "standard output".into() });
+        };
+        self.make_folder()?;
+        let (staged, file) = Staged::create(&path, self.reader.source().path(), self.request.force)?;
+        self.staged.push(staged);
+        Ok(Stream { writer: Box::new(file), name: path.display().to_string() })
+    }
+
+    fn make_folder(&mut self) -> Result<()> {
+        let (Some(folder), Some(_)) = (&self.request.output, self.request.split) else { return Ok(()) };
+        self.made.extend(folder.ancestors().take_while(|folder| !folder.exists()).map(PathBuf::from));
+        std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
+    }
+
+    /// Gives every file its final name.
+    pub fn commit(mut self) -> Result<()> {
+        self.make_folder()?;
+        self.made.clear();
+        std::mem::take(&mut self.staged).into_iter().try_for_each(Staged::commit)
+    }
+}
+
+impl Drop for Destination {
+    fn drop(&mut self) {
+        self.staged.clear();
+        self.made.iter().for_each(|folder| _ = std::fs::remove_dir(folder));
+    }
+}
+
+/// A text output that can keep back the line end after its last row.
+pub struct LineFile {
+    stream: Stream,
+    /// The line ends that may be kept back, longest first; none if the last is wanted.
+    endings: Vec<Vec<u8>>,
+    held: Vec<u8>,
+}
+
+impl LineFile {
+    pub fn new(stream: Stream, endings: Vec<Vec<u8>>) -> LineFile {
+        LineFile { stream, endings, held: Vec::new() }
+    }
+
+    pub fn append(&mut self, rows: &[u8]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let ending = self.endings.iter().find(|ending| rows.ends_with(ending)).cloned().unwrap_or_default();
+        self.stream.write_all(&self.held)?;
+        self.stream.write_all(&rows[..rows.len() - ending.len()])?;
+        self.held = ending;
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.stream.flush()?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_from_data_stays_in_its_folder() {
+        assert_eq!(
+            ["../../etc", "a/b\\c:d", "", "NUL", "-rf", "Zoë\x1b[2J"].map(safe_name),
+            ["______etc", "a_b_c_d", "blank", "_NUL", "_-rf", "Zoë__2J"]
+        );
+    }
+}

@@ -1,0 +1,202 @@
+//! Writes a file's rows out again, split and typed as a [`Request`] asks.
+//!
+//! An export [routes](route) each chunk's rows to their outputs, has a [`Writer`] encode them in parallel,
+//! and appends the results in order to [staged](files) files. What it must know beforehand, such as a late
+//! verdict or the number of repeated columns, it learns in an earlier pass; it never buffers rows.
+
+mod account;
+mod files;
+mod raw;
+mod request;
+mod route;
+mod table;
+mod text;
+
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+
+pub use account::{Account, OutputCount};
+pub use files::Staged;
+pub use request::{Accept, Format, Ids, Request, Split, word};
+
+use crate::record::{Alone, Rows};
+use crate::scan::{Chunk, Depth, Scanner, Summary};
+use files::Destination;
+use raw::Raw;
+use route::{Output, Routed, Router};
+use table::Tables;
+
+/// Told how far a pass has come, from 0 to 1, and what the pass is for.
+pub type Progress<'a> = &'a (dyn Fn(&'static str, f64) + Sync);
+
+/// One format's way of writing.
+trait Writer: Sync {
+    /// The encoded rows of one chunk for one output.
+    type Batch: Default;
+    type File: Send;
+
+    /// Runs in parallel. `rows` are in order, and `batch` holds what an earlier call left in it.
+    fn encode(&self, chunk: &Chunk, output: &Output, rows: &[u32], batch: &mut Self::Batch) -> Result<()>;
+    fn create(&self, output: &Output, destination: &mut Destination) -> Result<Self::File>;
+    /// Runs in the file's order.
+    fn append(&self, file: &mut Self::File, batch: &mut Self::Batch) -> Result<()>;
+    /// Gives the number of cells that were guarded against spreadsheets.
+    fn finish(&self, file: Self::File) -> Result<u64>;
+}
+
+/// A request, checked against a file's layout.
+pub struct Export {
+    scanner: Scanner,
+    request: Request,
+    router: Router,
+    /// From the pass that found the late verdicts, if one was needed.
+    checked: Option<Summary>,
+}
+
+impl Export {
+    pub fn new(scanner: &Scanner, request: &Request) -> Result<Export> {
+        let (reader, router) = (scanner.reader(), Router::new(scanner.layout(), request)?);
+        let header = reader.dialect().header.map(|offset| Rows::single(reader.clone(), offset, None));
+        if let (Some(header), true) = (header, request.format != Format::Raw)
+            && let Some(fault) = header.row(0, &Alone).header_fault()
+        {
+            let description =
+                crate::analysis::describe(&fault, Some(&header.row(0, &Alone)), crate::analysis::Disclosure::Shapes);
+            bail!(
+                "in column {}, {}; a typed export would put values under the wrong names",
+                description.column.unwrap_or(1),
+                description.sentence()
+            );
+        }
+        let depth = if request.no_check { router.depth() } else { Depth::Checks };
+        Ok(Export {
+            scanner: Scanner { depth, late: None, ..scanner.clone() },
+            request: request.clone(),
+            router,
+            checked: None,
+        })
+    }
+
+    fn pass<Part: Default>(
+        &self,
+        purpose: &'static str,
+        progress: Progress,
+        prepare: impl Fn(&Chunk, &mut Part) -> Result<()> + Sync,
+        mut commit: impl FnMut(&Chunk, &mut Part) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        self.scanner.run(prepare, |chunk, part, summary| {
+            progress(purpose, summary.bytes as f64 / self.scanner.size().max(1) as f64);
+            commit(chunk, part)
+        })
+    }
+
+    /// A row's status can depend on rows far after it, so where statuses matter the file is checked first.
+    fn learn_verdicts(&mut self, progress: Progress) -> Result<()> {
+        if self.checked.is_some() || !self.router.needs_late_verdicts() {
+            return Ok(());
+        }
+        let mut spanning = route::Spanning::default();
+        let mut summary = self.pass(
+            "checking",
+            progress,
+            |chunk, ()| Ok(_ = chunk.statuses()),
+            |chunk, ()| Ok(spanning.add(chunk, &self.router)),
+        )?;
+        self.router.learn(spanning, &summary.late);
+        self.scanner.late = Some(Arc::new(std::mem::take(&mut summary.late)));
+        self.checked = Some(summary);
+        Ok(())
+    }
+
+    /// What [`Self::write`] would write, without writing it.
+    pub fn preview(&mut self, progress: Progress) -> Result<Account> {
+        self.learn_verdicts(progress)?;
+        let (tally, _) = self.survey(progress)?;
+        Ok(tally.account(&Destination::new(&self.request, self.scanner.reader())))
+    }
+
+    fn survey(&self, progress: Progress) -> Result<(account::Tally, Tables)> {
+        let (mut tally, mut survey) = (account::Tally::new(self.router.standing_outputs()), table::Survey::default());
+        let prepare = |chunk: &Chunk, (routed, seen): &mut (Routed, table::Survey)| {
+            self.router.route(chunk, routed);
+            if self.request.format != Format::Raw {
+                seen.add(chunk, routed);
+            }
+            Ok(())
+        };
+        self.pass("surveying", progress, prepare, |chunk, (routed, seen)| {
+            survey.take_from(seen);
+            tally.add(chunk, routed)
+        })?;
+        Ok((tally, Tables::new(self.scanner.layout(), &self.request, &self.router, Some(survey))?))
+    }
+
+    /// Writes the outputs, which appear whole or not at all. The summary is of the checks that were made.
+    pub fn write(mut self, progress: Progress) -> Result<(Account, Summary)> {
+        let destination = Destination::new(&self.request, self.scanner.reader());
+        destination.check(&self.router.standing_outputs())?;
+        self.learn_verdicts(progress)?;
+        let tables = match self.request.format != Format::Raw
+            && Tables::need_survey(self.scanner.layout(), &self.request, &self.router)
+        {
+            true => self.survey(progress)?.1,
+            false => Tables::new(self.scanner.layout(), &self.request, &self.router, None)?,
+        };
+        let (account, summary) = match self.request.format {
+            Format::Raw => self.write_with(&Raw::new(self.scanner.reader(), &self.request), destination, progress),
+            Format::Csv | Format::Tsv | Format::Jsonl => {
+                self.write_with(&text::Text::new(&tables, &self.request), destination, progress)
+            }
+        }?;
+        Ok((account, self.checked.unwrap_or(summary)))
+    }
+
+    fn write_with<W: Writer>(
+        &self,
+        writer: &W,
+        mut destination: Destination,
+        progress: Progress,
+    ) -> Result<(Account, Summary)> {
+        let raw = Raw::new(self.scanner.reader(), &self.request);
+        let mut tally = account::Tally::new(self.router.standing_outputs());
+        let (mut files, mut rejected) = (indexmap::IndexMap::new(), None);
+        for output in self.router.standing_outputs() {
+            files.insert(output.clone(), writer.create(&output, &mut destination)?);
+        }
+        let prepare = |chunk: &Chunk, (routed, batches, raw_batch): &mut (Routed, Vec<W::Batch>, _)| {
+            self.router.route(chunk, routed);
+            batches.resize_with(batches.len().max(routed.outputs().count()), Default::default);
+            routed.outputs().zip(batches).try_for_each(|((output, rows), batch)| match output {
+                Output::Rejected => raw.encode(chunk, output, rows, raw_batch),
+                _ => writer.encode(chunk, output, rows, batch),
+            })
+        };
+        let summary = self.pass("writing", progress, prepare, |chunk, (routed, batches, raw_batch)| {
+            tally.add(chunk, routed)?;
+            for ((output, rows), batch) in routed.outputs().zip(batches) {
+                match (output, &mut rejected) {
+                    (Output::Rejected, _) if destination.is_standard_output() => tally.name_rejected(chunk, rows),
+                    (Output::Rejected, Some(file)) => raw.append(file, raw_batch)?,
+                    (Output::Rejected, None) => {
+                        raw.append(rejected.insert(raw.create(output, &mut destination)?), raw_batch)?
+                    }
+                    _ if files.contains_key(output) => writer.append(&mut files[output], batch)?,
+                    _ => writer.append(
+                        files.entry(output.clone()).or_insert(writer.create(output, &mut destination)?),
+                        batch,
+                    )?,
+                }
+            }
+            Ok(())
+        })?;
+        let guarded = files
+            .into_values()
+            .map(|file| writer.finish(file))
+            .chain(rejected.map(|file| raw.finish(file)))
+            .sum::<Result<u64>>()?;
+        let account = Account { guarded, ..tally.account(&destination) };
+        destination.commit()?;
+        Ok((account, summary))
+    }
+}

@@ -1,0 +1,88 @@
+//! `--to raw`: each record's own bytes, under the lines that the layout expects at the top.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::files::{Destination, LineFile};
+use super::route::Output;
+use super::{Request, Writer};
+use crate::record::{Alone, Cut, Ending, Reader, Row, Rows};
+use crate::scan::Chunk;
+
+pub struct Raw {
+    /// The BOM, and then the skipped lines and the header row.
+    top: Vec<u8>,
+    /// What `--eol` puts after each record.
+    ending: Option<Vec<u8>>,
+    /// What `--no-final-eol` takes off the last.
+    dropped: Vec<Vec<u8>>,
+    /// Each record needs a block of its own, since its neighbours may go elsewhere.
+    is_blocked: bool,
+}
+
+impl Raw {
+    pub fn new(reader: &Arc<Reader>, request: &Request) -> Raw {
+        let dialect = reader.dialect();
+        let has_line_ends = request.eol.is_some() || matches!(dialect.cut, Cut::Lines | Cut::Terminator(_));
+        let endings =
+            [Ending::Crlf, Ending::Lf, Ending::Cr].into_iter().filter(|_| request.no_final_eol && has_line_ends);
+        let mut raw = Raw {
+            top: reader.source().bytes()[..dialect.start].to_vec(),
+            ending: request.eol.map(|eol| reader.line_end(eol.into())),
+            dropped: endings.map(|ending| reader.line_end(ending)).collect(),
+            is_blocked: matches!(dialect.cut, Cut::Descriptor(rdw) if rdw.blocked) && request.eol.is_none(),
+        };
+        let mut skipped = Rows::new(reader.clone());
+        skipped.frame(dialect.start, dialect.body);
+        let header =
+            dialect.header.filter(|_| !request.no_header).map(|offset| Rows::single(reader.clone(), offset, None));
+        let skipped = (0..skipped.len()).map(|row| skipped.row(row, &Alone)).filter(|row| row.offset() < dialect.body);
+        let mut top = std::mem::take(&mut raw.top);
+        skipped.chain(header.iter().map(|header| header.row(0, &Alone))).for_each(|row| raw.write(&row, &mut top));
+        Raw { top, ..raw }
+    }
+
+    fn write(&self, row: &Row, out: &mut Vec<u8>) {
+        let Some(ending) = &self.ending else {
+            if self.is_blocked {
+                out.extend(((row.bytes().len() as u32 + 4) << 16).to_be_bytes());
+            }
+            return out.extend_from_slice(row.bytes());
+        };
+        out.extend_from_slice(row.bytes_without_line_end());
+        out.extend_from_slice(ending);
+    }
+}
+
+impl Writer for Raw {
+    type Batch = Vec<u8>;
+    type File = LineFile;
+
+    fn encode(&self, chunk: &Chunk, _: &Output, rows: &[u32], batch: &mut Vec<u8>) -> Result<()> {
+        let (all, bytes) = (chunk.rows(), chunk.rows().reader().source().bytes());
+        batch.clear();
+        if self.ending.is_some() || self.is_blocked {
+            rows.iter().for_each(|row| self.write(&chunk.row(*row as usize), batch));
+        } else {
+            for run in rows.chunk_by(|row, next| row + 1 == *next) {
+                batch.extend_from_slice(&bytes[all.offset(run[0] as usize)..all.offset(run[0] as usize + run.len())]);
+            }
+        }
+        Ok(())
+    }
+
+    fn create(&self, output: &Output, destination: &mut Destination) -> Result<LineFile> {
+        let mut file = LineFile::new(destination.create(output)?, self.dropped.clone());
+        file.append(&self.top)?;
+        Ok(file)
+    }
+
+    fn append(&self, file: &mut LineFile, batch: &mut Vec<u8>) -> Result<()> {
+        file.append(batch)
+    }
+
+    fn finish(&self, file: LineFile) -> Result<u64> {
+        file.finish().map(|()| 0)
+    }
+}

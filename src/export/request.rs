@@ -1,0 +1,180 @@
+//! What to export, and its spelling on the command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::layout::spec::LineEnd;
+
+#[derive(Args, Clone, Debug, Default, PartialEq)]
+pub struct Request {
+    /// Write several files into the folder -o
+    #[arg(long, requires = "output")]
+    pub split: Option<Split>,
+    /// The format to write
+    #[arg(long = "to", value_name = "FORMAT", default_value = "raw")]
+    pub format: Format,
+    /// The file to write, or with --split the folder [default: standard output]
+    #[arg(short, long, value_name = "PATH")]
+    pub output: Option<PathBuf>,
+    /// Only rows for which this holds, as in "amount > 100"
+    #[arg(long = "where", value_name = "EXPR", allow_hyphen_values = true)]
+    pub filter: Option<String>,
+    /// Only rows of this record type; may be repeated
+    #[arg(long = "type", value_name = "NAME")]
+    pub types: Vec<String>,
+    /// Give every row the worst status in its group, so that none is torn apart
+    #[arg(long, value_name = "GROUP")]
+    pub whole: Option<String>,
+    /// Which rows a typed format takes; the rest go to rejected.<ext>
+    #[arg(long, default_value = "valid")]
+    pub accept: Accept,
+    /// The form of each group's id
+    #[arg(long, default_value = "number")]
+    pub ids: Ids,
+    /// Add the source line as a last column
+    #[arg(long)]
+    pub with_line: bool,
+    /// The line end to write [default: the input's for raw, else lf]
+    #[arg(long)]
+    pub eol: Option<LineEnd>,
+    /// Write no line end after the last row
+    #[arg(long)]
+    pub no_final_eol: bool,
+    /// Write no row of column names
+    #[arg(long)]
+    pub no_header: bool,
+    /// Do not put an apostrophe before text that a spreadsheet would run
+    #[arg(long)]
+    pub verbatim: bool,
+    /// Replace outputs that exist
+    #[arg(long)]
+    pub force: bool,
+    /// Skip the checks that the output does not need
+    #[arg(long)]
+    pub no_check: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Split {
+    /// One file for each record type
+    Type,
+    /// valid and invalid
+    Validity,
+    /// valid, loadable and review
+    Status,
+    /// One file for each length or number of columns
+    Shape,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Format {
+    /// Each record's own bytes
+    #[default]
+    Raw,
+    /// Parsed fields, separated by commas
+    Csv,
+    /// Parsed fields, separated by tabs
+    Tsv,
+    /// One JSON object a row
+    Jsonl,
+}
+
+impl Format {
+    /// Whether one file can hold only one record type.
+    pub fn is_one_table(self) -> bool {
+        matches!(self, Format::Csv | Format::Tsv)
+    }
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Accept {
+    /// Rows of the right shape whose fields all read
+    #[default]
+    Valid,
+    /// Also rows whose only fault is their shape; any surplus goes in an _extra column
+    Loadable,
+}
+
+#[derive(ValueEnum, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Ids {
+    /// 1, 2, 3 through the file
+    #[default]
+    Number,
+    /// A fresh UUID for each group
+    Uuid,
+}
+
+/// A choice as the command line spells it.
+pub fn word(choice: &impl ValueEnum) -> String {
+    choice.to_possible_value().map_or_else(String::new, |value| value.get_name().into())
+}
+
+impl Request {
+    /// The arguments that give this request.
+    pub fn arguments(&self) -> Vec<String> {
+        let Request {
+            split,
+            format,
+            output,
+            filter,
+            types,
+            whole,
+            accept,
+            ids,
+            with_line,
+            eol,
+            no_final_eol,
+            no_header,
+            verbatim,
+            force,
+            no_check,
+        } = self;
+        fn chosen<T: ValueEnum + Default + PartialEq>(choice: &T) -> Option<String> {
+            (*choice != T::default()).then(|| word(choice))
+        }
+        let valued = [
+            ("--split", split.as_ref().map(word)),
+            ("--to", chosen(format)),
+            ("--where", filter.clone()),
+            ("--whole", whole.clone()),
+            ("--accept", chosen(accept)),
+            ("--ids", chosen(ids)),
+            ("--eol", eol.as_ref().map(word)),
+        ];
+        let valued = valued.into_iter().chain(types.iter().map(|name| ("--type", Some(name.clone()))));
+        let flags = [
+            ("--with-line", with_line),
+            ("--no-final-eol", no_final_eol),
+            ("--no-header", no_header),
+            ("--verbatim", verbatim),
+            ("--force", force),
+            ("--no-check", no_check),
+        ];
+        let mut arguments: Vec<String> =
+            valued.filter_map(|(flag, value)| Some([flag.into(), value?])).flatten().collect();
+        arguments.extend(flags.into_iter().filter(|(_, is_set)| **is_set).map(|(flag, _)| flag.into()));
+        arguments.extend(output.iter().flat_map(|path| ["-o".into(), path.display().to_string()]));
+        arguments
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use super::*;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        request: Request,
+    }
+
+    #[test]
+    fn a_request_reads_back_from_its_arguments() {
+        let typed = "x --split status --to tsv --where a>1 --whole visit --accept loadable --ids uuid --eol crlf --type a --type b --with-line --no-final-eol --no-header --verbatim --force --no-check -o out";
+        assert_eq!(Command::parse_from(typed.split(' ')).request.arguments(), Vec::from_iter(typed.split(' ').skip(1)));
+        assert_eq!(Command::parse_from(["x"]).request, Request::default());
+    }
+}

@@ -1,0 +1,238 @@
+//! One field: how its text is read, and what its value must be.
+
+use indexmap::IndexMap;
+use regex::Regex;
+
+use super::problem::{Place, Problem};
+use super::spec::{Amount, FieldSpec, FieldType, Literal, Severity, Values};
+use crate::expr::{Expr, Pattern, Type};
+use crate::value::{Decimal, MAX_DIGITS, MomentFormat, MomentKind, NumberFormat, Sign, Storage, Value};
+
+#[derive(Clone, Debug, Default)]
+pub struct Field {
+    pub name: String,
+    pub description: Option<String>,
+    /// Where it is written in the TOML.
+    pub place: Place,
+    pub slot: usize,
+    /// For each repeat around it, outermost first: the first field of that repeat.
+    pub repeats: Vec<usize>,
+    pub kind: FieldKind,
+    /// Reads the implied decimals from the row, in place of the format's.
+    pub scale: Option<Expr>,
+    pub required: bool,
+    pub nulls: Vec<String>,
+    pub allowed: Option<Vec<Value<'static>>>,
+    pub meanings: IndexMap<String, String>,
+    pub pattern: Option<Regex>,
+    pub min: Option<Value<'static>>,
+    pub max: Option<Value<'static>>,
+    pub unique: bool,
+    pub severity: Severity,
+    /// It shares its bytes through `redefines`: it gives no findings, and is null if unreadable.
+    pub shared: bool,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum FieldKind {
+    #[default]
+    Text,
+    Number(NumberFormat),
+    /// Each format is tried in turn.
+    Moment(MomentKind, Vec<MomentFormat>),
+}
+
+impl FieldType {
+    pub fn value_type(self) -> Type {
+        match self {
+            FieldType::Text => Type::Text,
+            FieldType::Int | FieldType::Decimal => Type::Number,
+            FieldType::Date => Type::Moment(MomentKind::Date),
+            FieldType::Time => Type::Moment(MomentKind::Time),
+            FieldType::Datetime => Type::Moment(MomentKind::DateTime),
+        }
+    }
+}
+
+impl Field {
+    pub fn is_filler(&self) -> bool {
+        self.name.eq_ignore_ascii_case("filler")
+    }
+
+    /// Its format, if it is a number that is not stored as text.
+    pub fn stored(&self) -> Option<&NumberFormat> {
+        match &self.kind {
+            FieldKind::Number(format) if format.storage != Storage::Display => Some(format),
+            _ => None,
+        }
+    }
+
+    /// The decimals that its values have at least.
+    pub fn decimals(&self) -> u8 {
+        match &self.kind {
+            FieldKind::Number(format) => format.scale.max(0) as u8,
+            _ => 0,
+        }
+    }
+
+    /// Whether it limits its values beyond their type.
+    pub fn is_constrained(&self) -> bool {
+        self.allowed.is_some() || self.pattern.is_some() || self.min.is_some() || self.max.is_some()
+    }
+
+    /// Whether any text can be wrong for it.
+    pub fn can_fail(&self) -> bool {
+        !self.shared && (self.required || self.is_constrained() || !matches!(self.kind, FieldKind::Text))
+    }
+
+    /// What the code means. A number matches its code with or without leading zeros.
+    pub fn meaning(&self, value: &Value) -> Option<&str> {
+        let meaning = self
+            .meanings
+            .iter()
+            .find(|(code, _)| value.compare(&Value::Text(code.trim().into())).is_some_and(|order| order.is_eq()));
+        meaning.map(|(_, meaning)| meaning.as_str())
+    }
+
+    /// What its text should be, for messages: `a date like %Y%m%d`.
+    pub fn expectation(&self) -> String {
+        match &self.kind {
+            FieldKind::Text => "text".into(),
+            FieldKind::Number(format) => match (format.storage, format.sign, format.point) {
+                (Storage::Packed, ..) => "a packed number",
+                (Storage::Binary | Storage::Unsigned | Storage::Float | Storage::IbmFloat, ..) => {
+                    "a number of 38 digits at most"
+                }
+                (_, Sign::Overpunch | Sign::LeadingOverpunch, _) => "a number with an overpunched sign",
+                (.., None) => "a whole number",
+                (.., Some(b',')) => "a number with a decimal comma",
+                _ => "a number",
+            }
+            .into(),
+            FieldKind::Moment(kind, formats) => {
+                let noun = if *kind == MomentKind::Time { "time" } else { "date" };
+                format!("a {noun} like {}", formats.first().map_or("", MomentFormat::pattern))
+            }
+        }
+    }
+
+    /// Everything that the spec says of the field apart from its place and its expressions.
+    pub(super) fn new(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> Field {
+        let mut field = Field {
+            name: spec.name.clone().unwrap_or_default(),
+            description: spec.description.clone(),
+            place: place.clone(),
+            kind: kind(spec, place, problems),
+            required: spec.required,
+            nulls: spec.null.as_slice().iter().map(|null| null.trim().into()).collect(),
+            meanings: spec.meanings.clone(),
+            unique: spec.unique,
+            severity: spec.severity,
+            ..Field::default()
+        };
+        if let Some(pattern) = &spec.pattern {
+            match Pattern::new(pattern).and_then(|_| Pattern::new(&format!("^(?:{pattern})$"))) {
+                Ok(whole) => field.pattern = Some(whole.0),
+                Err(reason) => problems.push(Problem::new(place.key("pattern"), reason)),
+            }
+        }
+        let mut read = |key: &str, text: &str| {
+            let value = field.literal(text);
+            if value.is_none() {
+                problems.push(Problem::new(place.key(key), format!("`{text}` is not {}", field.expectation())));
+            }
+            value
+        };
+        let mut bound = |key, literal: &Option<Literal>| read(key, &literal.as_ref()?.to_string());
+        let (min, max) = (bound("min", &spec.min), bound("max", &spec.max));
+        let allowed = spec.values.as_ref().map(|values| match values {
+            Values::List(list) => list.iter().filter_map(|value| read("values", &value.to_string())).collect(),
+            Values::Meanings(table) => table.keys().filter_map(|code| read("values", code)).collect(),
+        });
+        if let (FieldKind::Text, Some(Literal::Whole(_) | Literal::Fraction(_))) =
+            (&field.kind, spec.min.as_ref().or(spec.max.as_ref()))
+        {
+            problems.push(
+                Problem::new(place.clone(), "`min` or `max` is a number, but the field is text")
+                    .remedy("add type = \"int\" or type = \"decimal\"".to_string()),
+            );
+        }
+        if let Some(Values::Meanings(table)) = &spec.values {
+            field.meanings.extend(table.clone());
+        }
+        Field { min, max, allowed, ..field }
+    }
+
+    /// A value of this field's type, as the layout's author types it.
+    fn literal(&self, text: &str) -> Option<Value<'static>> {
+        match &self.kind {
+            FieldKind::Text => Some(Value::Text(text.trim().to_string().into())),
+            FieldKind::Number(_) => Decimal::parse(text).map(Value::Number),
+            FieldKind::Moment(kind, formats) => MomentFormat::iso(*kind)
+                .iter()
+                .chain(formats)
+                .find_map(|format| format.read(text.as_bytes()))
+                .map(Value::Moment),
+        }
+    }
+}
+
+fn kind(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> FieldKind {
+    let kind = spec.kind.value_type();
+    let is_number = kind == Type::Number;
+    let misplaced = [
+        ("scale", spec.scale.is_some() && !is_number, "decimal"),
+        ("scale", spec.kind == FieldType::Int && !matches!(spec.scale, None | Some(Amount::Number(..=0))), "decimal"),
+        ("point", spec.point.is_some() && spec.kind != FieldType::Decimal, "decimal"),
+        ("thousands", spec.thousands.is_some() && !is_number, "decimal"),
+        ("sign", spec.sign != Sign::default() && !is_number, "decimal"),
+        ("storage", spec.storage != Storage::default() && !is_number, "decimal"),
+        ("format", !spec.format.as_slice().is_empty() && !matches!(kind, Type::Moment(_)), "date"),
+    ];
+    for (key, _, fitting) in misplaced.iter().filter(|(_, is_misplaced, _)| *is_misplaced) {
+        problems.push(
+            Problem::new(place.key(key), format!("`{key}` does not apply to a field of this type"))
+                .remedy(format!("set type = \"{fitting}\", or leave it out")),
+        );
+    }
+    match kind {
+        Type::Number => FieldKind::Number(number_format(spec, place, problems)),
+        Type::Moment(kind) if spec.format.as_slice().is_empty() => FieldKind::Moment(kind, MomentFormat::iso(kind)),
+        Type::Moment(kind) => {
+            let compile = |pattern: &String| {
+                MomentFormat::new(pattern, kind)
+                    .map_err(|reason| problems.push(Problem::new(place.key("format"), reason)))
+                    .ok()
+            };
+            FieldKind::Moment(kind, spec.format.as_slice().iter().filter_map(compile).collect())
+        }
+        _ => FieldKind::Text,
+    }
+}
+
+fn number_format(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> NumberFormat {
+    let scale = if let Some(Amount::Number(scale)) = spec.scale { scale } else { 0 };
+    let point = (spec.kind == FieldType::Decimal).then_some(spec.point.unwrap_or('.'));
+    let mistakes = [
+        ("scale", scale.unsigned_abs() > MAX_DIGITS.into(), "a scale may be 38 at most"),
+        ("point", !matches!(point, None | Some('.' | ',')), "the decimal mark is \".\" or \",\""),
+        (
+            "thousands",
+            spec.thousands.is_some_and(|mark| !",.' ".contains(mark) || Some(mark) == point),
+            "the mark between thousands is \",\", \".\", \"'\" or \" \", and differs from `point`",
+        ),
+    ];
+    problems.extend(
+        mistakes
+            .iter()
+            .filter(|(_, is_wrong, _)| *is_wrong)
+            .map(|(key, _, message)| Problem::new(place.key(key), *message)),
+    );
+    NumberFormat {
+        scale: scale.clamp(-38, 38) as i32,
+        point: point.map(|mark| mark as u8),
+        thousands: spec.thousands.map(|mark| mark as u8),
+        sign: spec.sign,
+        storage: spec.storage,
+    }
+}

@@ -1,0 +1,213 @@
+//! From TOML to a checked, compiled [`Layout`].
+//!
+//! Positions in here count from 0, in the layout's unit: characters, bytes or columns. Records, groups,
+//! fields and checks refer to each other by their index in the layout's lists.
+
+mod automaton;
+mod compile;
+mod field;
+pub mod library;
+mod names;
+mod pattern;
+mod problem;
+mod shape;
+pub mod spec;
+
+use std::path::{Path, PathBuf};
+
+pub use automaton::{Automaton, Effect, State};
+pub use field::{Field, FieldKind};
+pub use names::Query;
+pub use pattern::Symbol;
+pub use problem::{LayoutError, Place, Problem, Step};
+pub use shape::{Cell, Extent, Index, Placed, Probe, Shape};
+
+use crate::expr::{Expr, Type};
+use crate::source::Charset;
+use spec::{FileSpec, LayoutSpec, Severity};
+
+/// A layout's TOML and where it came from.
+#[derive(Clone, Debug, Default)]
+pub struct LayoutText {
+    /// The name to use if the TOML gives none.
+    pub stem: String,
+    /// `None` for a layout that is built in or was made in memory.
+    pub path: Option<PathBuf>,
+    pub toml: String,
+    /// `KEY=VALUE` settings that replace those in `[file]`.
+    pub overrides: Vec<String>,
+}
+
+impl LayoutText {
+    pub fn new(stem: impl Into<String>, toml: impl Into<String>) -> LayoutText {
+        LayoutText { stem: stem.into(), toml: toml.into(), ..LayoutText::default() }
+    }
+
+    pub fn at(path: &Path, toml: String) -> LayoutText {
+        LayoutText {
+            path: Some(path.into()),
+            ..LayoutText::new(path.file_stem().unwrap_or_default().to_string_lossy(), toml)
+        }
+    }
+
+    /// What `-l` takes to find this layout again.
+    pub fn label(&self) -> String {
+        self.path.as_ref().map_or_else(|| self.stem.clone(), |path| path.display().to_string())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub name: String,
+    pub text: LayoutText,
+    /// What the TOML says, with the overrides applied.
+    pub spec: LayoutSpec,
+    pub charset: Option<Charset>,
+    /// `[file] length`, where each record states its own.
+    pub own_length: Option<Expr>,
+    pub records: Vec<RecordType>,
+    /// A group comes after those that can hold it.
+    pub groups: Vec<Group>,
+    pub automaton: Automaton,
+    pub checks: Vec<Check>,
+    /// For each [`Expr::Total`], the measures that it adds up.
+    pub totals: Vec<Vec<usize>>,
+    pub measures: Vec<Measure>,
+}
+
+impl Layout {
+    /// Checks and compiles a layout. The error holds every mistake found.
+    pub fn compile(text: LayoutText) -> Result<Layout, LayoutError> {
+        let spec = text.parse()?;
+        compile::compile(text, spec, None)
+    }
+
+    /// This layout, with a header row's names as the fields of the records that list none.
+    pub fn with_columns(&self, names: &[String]) -> Result<Layout, LayoutError> {
+        compile::compile(self.text.clone(), self.spec.clone(), Some(names))
+    }
+
+    pub fn file(&self) -> &FileSpec {
+        &self.spec.file
+    }
+
+    pub fn is_delimited(&self) -> bool {
+        self.file().delimiter.is_some()
+    }
+
+    pub fn record_named(&self, name: &str) -> Option<usize> {
+        self.records.iter().position(|record| record.name == name)
+    }
+
+    pub fn group_named(&self, name: &str) -> Option<usize> {
+        self.groups.iter().position(|group| group.name == name)
+    }
+
+    pub fn symbol_name(&self, symbol: Symbol) -> &str {
+        match symbol {
+            Symbol::Record(record) => &self.records[record].name,
+            Symbol::Group(group) => &self.groups[group].name,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct RecordType {
+    pub name: String,
+    pub description: Option<String>,
+    pub color: Option<ratatui::style::Color>,
+    pub codes: Vec<String>,
+    pub when: Option<Expr>,
+    /// The lengths that the layout states for it; if none, its fields decide.
+    pub lengths: Vec<u32>,
+    /// Every field, with runs flattened, in the order written.
+    pub fields: Vec<Field>,
+    /// The distinct field names; fields under `when` may share one.
+    pub slots: Vec<Slot>,
+    pub shape: Shape,
+    pub continued_by: Option<String>,
+    pub filler: bool,
+    /// It takes whatever no other matches, beside records that have codes, so its rows go by their own codes.
+    pub has_own_codes: bool,
+    /// Some group's pattern names it.
+    pub is_grouped: bool,
+    /// The groups that can hold it at any depth, outermost first.
+    pub groups: Vec<usize>,
+    /// Its `equals` and rules.
+    pub checks: Vec<usize>,
+}
+
+impl RecordType {
+    pub fn is_catch_all(&self) -> bool {
+        self.codes.is_empty() && self.when.is_none()
+    }
+
+    /// The end of its last field, if that is the same in every row.
+    pub fn fixed_length(&self) -> Option<u32> {
+        Some(self.shape.fixed.extent.end).filter(|end| !self.shape.varies() && *end != Cell::REST)
+    }
+
+    pub fn slot_named(&self, name: &str) -> Option<usize> {
+        self.slots.iter().position(|slot| slot.name == name)
+    }
+}
+
+/// A name that expressions and exports know a record's field by.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub name: String,
+    pub kind: Type,
+    /// Its one cell, if that is at the same place in every row.
+    pub cell: Option<Cell>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Group {
+    pub name: String,
+    /// For each record type: whether the pattern names it.
+    pub names: Vec<bool>,
+    /// For each record type: whether one such group can hold more than one, at any depth.
+    pub holds_several: Vec<bool>,
+    /// A trailer ends it, so a row of unknown type cannot be a lost header.
+    pub has_closing_record: bool,
+    /// The rules on it.
+    pub checks: Vec<usize>,
+}
+
+/// An `equals` or a rule.
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub on: Symbol,
+    /// The field of an `equals`; `None` for a rule.
+    pub field: Option<usize>,
+    /// The expression as written.
+    pub text: String,
+    pub expr: Expr,
+    /// It is settled when a group ends. `expr` then reads only totals and `captures`.
+    pub waits: bool,
+    pub captures: Vec<Expr>,
+    pub message: Option<String>,
+    pub severity: Severity,
+}
+
+/// Something that is counted or added up through a group.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measure {
+    /// Every record, of any type.
+    Records,
+    Groups(usize),
+    Rows(RowMeasure),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct RowMeasure {
+    pub record: usize,
+    /// Taken for each value of this slot; if `None`, once a row.
+    pub each: Option<usize>,
+    /// What is added; if `None`, 1.
+    pub add: Option<Expr>,
+    pub filter: Option<Expr>,
+}
+
+#[cfg(test)]
+mod tests;

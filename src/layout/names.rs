@@ -1,0 +1,198 @@
+//! What the names in an expression mean, for each place where one can stand.
+
+use std::ops::Range;
+
+use super::{Group, Layout, Measure, RecordType, RowMeasure};
+use crate::expr::{self, Expr, FieldRef, Mistake, Names, Node, Property, Syntax, TotalCall, Type};
+use crate::value::Value;
+
+/// The counts and sums that a layout's expressions have asked for.
+#[derive(Default)]
+pub(super) struct Totals {
+    pub totals: Vec<Vec<usize>>,
+    pub measures: Vec<Measure>,
+}
+
+pub(super) struct Resolver<'a> {
+    pub records: &'a [RecordType],
+    pub groups: &'a [Group],
+    /// The type of the row that bare names refer to.
+    pub record: Option<usize>,
+    /// `None` where a total cannot stand.
+    pub totals: Option<&'a mut Totals>,
+    /// A filter runs over every type, so a field of another type is null here, not a mistake.
+    pub is_filter: bool,
+    /// The header row's names are not known yet, so any name may turn out right.
+    pub awaits_columns: bool,
+}
+
+const NULL: (Expr, Type) = (Expr::Constant(Value::Null), Type::Any);
+
+fn slot_names(record: &RecordType) -> impl Iterator<Item = &str> {
+    record.slots.iter().map(|slot| slot.name.as_str())
+}
+
+impl Resolver<'_> {
+    fn record_named(&self, name: &str, span: &Range<usize>) -> Result<usize, Mistake> {
+        let found = self.records.iter().position(|record| record.name == name);
+        found.ok_or_else(|| {
+            Mistake::unknown(span, "record", name, self.records.iter().map(|record| record.name.as_str()))
+        })
+    }
+
+    fn unknown_field(&self, record: Option<usize>, name: &str, span: &Range<usize>) -> Mistake {
+        let owner = self.records.iter().find(|other| other.slot_named(name).is_some());
+        match (record, owner) {
+            (_, Some(owner)) => Mistake::new(span, format!("`{name}` is a field of another record"))
+                .remedy(format!("write `{}.{name}`", owner.name)),
+            (Some(record), None) if !self.is_filter => {
+                Mistake::unknown(span, "field", name, slot_names(&self.records[record]))
+            }
+            _ => Mistake::unknown(span, "field", name, self.records.iter().flat_map(slot_names)),
+        }
+    }
+
+    /// Binds a part of a total, in which bare names are the counted record's.
+    fn bind_in(&self, record: usize, syntax: &Syntax, kind: Type) -> Result<Expr, Mistake> {
+        kind.bind(syntax, &mut Resolver { record: Some(record), totals: None, ..*self })
+    }
+
+    fn measure(&self, argument: &Syntax, call: &TotalCall) -> Result<Measure, Mistake> {
+        let field = argument.find_map(&|part| match &part.node {
+            Node::Name { record: Some(record), name } => Some((record, name)),
+            _ => None,
+        });
+        let (record, each) = match (&argument.node, field) {
+            (Node::Name { record: None, name }, _) if !call.is_sum => {
+                match (self.groups.iter().position(|group| group.name == *name), call.filter) {
+                    (Some(group), None) => return Ok(Measure::Groups(group)),
+                    (Some(_), Some(filter)) => {
+                        return Err(Mistake::new(&filter.span, "`where` tests records, not groups")
+                            .remedy("count the group's header"));
+                    }
+                    (None, _) => (self.record_named(name, &argument.span)?, None),
+                }
+            }
+            (node, Some((record, name))) if call.is_sum || matches!(node, Node::Name { .. }) => {
+                let record = self.record_named(record, &argument.span)?;
+                self.bind_in(record, argument, Type::Any)?;
+                (record, self.records[record].slot_named(name))
+            }
+            _ if call.is_sum => return Err(Mistake::new(&argument.span, "`sum` takes `record.field`")),
+            _ => return Err(Mistake::new(&argument.span, "`count` takes records, groups or `record.field`")),
+        };
+        let add = call.is_sum.then(|| self.bind_in(record, argument, Type::Number)).transpose()?;
+        self.rows(record, each, add, call)
+    }
+
+    fn rows(
+        &self,
+        record: usize,
+        each: Option<usize>,
+        add: Option<Expr>,
+        call: &TotalCall,
+    ) -> Result<Measure, Mistake> {
+        let filter = call.filter.map(|filter| self.bind_in(record, filter, Type::Bool)).transpose()?;
+        Ok(Measure::Rows(RowMeasure { record, each, add, filter }))
+    }
+}
+
+impl Names for Resolver<'_> {
+    fn field(&mut self, record: Option<&str>, name: &str, span: &Range<usize>) -> Result<(Expr, Type), Mistake> {
+        let owner = record.map(|record| self.record_named(record, span)).transpose()?.or(self.record);
+        let Some((owner, slot)) = owner.and_then(|owner| Some((owner, self.records[owner].slot_named(name)?))) else {
+            let elsewhere =
+                self.is_filter && record.is_none() && self.records.iter().any(|other| other.slot_named(name).is_some());
+            return if elsewhere || self.awaits_columns {
+                Ok(NULL)
+            } else {
+                Err(self.unknown_field(owner, name, span))
+            };
+        };
+        let field =
+            if Some(owner) == self.record { FieldRef::Own(slot) } else { FieldRef::Latest { record: owner, slot } };
+        Ok((Expr::Field(field), self.records[owner].slots[slot].kind))
+    }
+
+    fn total(&mut self, call: TotalCall) -> Result<usize, Mistake> {
+        let measures: Vec<Measure> = match (call.arguments, call.filter) {
+            ([], _) if call.is_sum => return Err(Mistake::new(call.span, "`sum` takes `record.field`")),
+            ([], None) => vec![Measure::Records],
+            ([], Some(_)) => {
+                (0..self.records.len()).map(|record| self.rows(record, None, None, &call)).collect::<Result<_, _>>()?
+            }
+            (arguments, _) => {
+                arguments.iter().map(|argument| self.measure(argument, &call)).collect::<Result<_, _>>()?
+            }
+        };
+        let Some(known) = &mut self.totals else {
+            return Err(Mistake::new(
+                call.span,
+                "a count or sum can stand only in `equals` or a rule, and not inside another",
+            ));
+        };
+        let numbers = measures.into_iter().map(|measure| {
+            known.measures.iter().position(|other| *other == measure).unwrap_or_else(|| {
+                known.measures.push(measure);
+                known.measures.len() - 1
+            })
+        });
+        let numbers = numbers.collect();
+        known.totals.push(numbers);
+        Ok(known.totals.len() - 1)
+    }
+
+    fn allow(&self, property: Property, span: &Range<usize>) -> Result<(), Mistake> {
+        match property {
+            Property::Status if !self.is_filter => {
+                Err(Mistake::new(span, "`@status` comes from the checks, so a layout cannot use it"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// An expression that a user gave for every row, bound once for each record type.
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub text: String,
+    for_record: Vec<Expr>,
+    for_other: Expr,
+}
+
+impl Query {
+    /// The expression for rows of that type, or for rows that have none.
+    pub fn on(&self, record: Option<usize>) -> &Expr {
+        record.map_or(&self.for_other, |record| &self.for_record[record])
+    }
+
+    pub fn any(&self, test: impl Fn(&Expr) -> bool) -> bool {
+        self.for_record.iter().chain([&self.for_other]).any(|expr| expr.any(&test))
+    }
+
+    pub fn reads_status(&self) -> bool {
+        self.any(|part| *part == Expr::Property(Property::Status))
+    }
+}
+
+impl Layout {
+    /// Compiles a filter (`Type::Bool`) or a value (`Type::Any`) that a user typed.
+    pub fn query(&self, text: &str, kind: Type) -> Result<Query, Mistake> {
+        let syntax = expr::parse(text)?;
+        let bind = |record| {
+            kind.bind(
+                &syntax,
+                &mut Resolver {
+                    records: &self.records,
+                    groups: &self.groups,
+                    record,
+                    totals: None,
+                    is_filter: true,
+                    awaits_columns: false,
+                },
+            )
+        };
+        let for_record = (0..self.records.len()).map(Some).map(bind).collect::<Result<_, _>>()?;
+        Ok(Query { text: text.into(), for_record, for_other: bind(None)? })
+    }
+}

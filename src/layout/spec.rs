@@ -1,0 +1,293 @@
+//! A layout as its author wrote it: the TOML, key for key, before any check.
+//!
+//! Positions start at 1. The doc comments here are the descriptions in `layout schema`.
+
+use indexmap::IndexMap;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// Describes one kind of flat file.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct LayoutSpec {
+    /// The layout's name; by default its file's stem.
+    pub name: Option<String>,
+    /// One line on what the layout reads.
+    pub description: Option<String>,
+    pub file: FileSpec,
+    /// Each group's pattern over record names and other groups' names.
+    pub groups: IndexMap<String, String>,
+    pub record: Vec<RecordSpec>,
+    pub rule: Vec<RuleSpec>,
+}
+
+/// How the file is encoded and cut into records.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct FileSpec {
+    /// A label such as `utf-8`, `windows-1252`, `utf-16le`, `cp850` or `cp037`.
+    pub encoding: Option<String>,
+    pub unit: Unit,
+    pub framing: Framing,
+    pub rdw: Rdw,
+    /// What ends each record, in place of a line end.
+    pub terminator: Option<Mark>,
+    /// The only line end allowed.
+    pub line_end: Option<LineEnd>,
+    /// The length of every record, or an expression that reads it from the record.
+    pub length: Option<Amount>,
+    /// Rows may stop short.
+    pub ragged: bool,
+    /// What separates columns. Its presence makes the file delimited.
+    pub delimiter: Option<Mark>,
+    /// A string that may end a delimited row and is not data.
+    pub suffix: Option<String>,
+    /// The quote character; `""` for none.
+    pub quote: Option<String>,
+    /// The first record names the columns.
+    pub header: bool,
+    /// Lines to pass over at the top.
+    pub skip: u32,
+    /// A prefix that marks a comment line.
+    pub comment: Option<String>,
+    /// The position, or the column, of the type code.
+    pub code_at: Option<u32>,
+    /// A glob that helps to choose this layout.
+    pub filename: Option<String>,
+}
+
+/// What positions and lengths count.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Unit {
+    #[default]
+    Chars,
+    Bytes,
+}
+
+/// How one record is told from the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Framing {
+    /// A line end or the terminator ends each record.
+    #[default]
+    Lines,
+    /// Each record is as long as its type says.
+    Fixed,
+    /// A four-byte record descriptor word gives each record's length.
+    Rdw,
+}
+
+/// The form of the record descriptor words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct Rdw {
+    pub endian: Endian,
+    /// The length counts the descriptor's own four bytes.
+    pub includes_header: bool,
+    /// A block descriptor word comes before each block of records.
+    pub blocked: bool,
+}
+
+impl Default for Rdw {
+    fn default() -> Self {
+        Rdw { endian: Endian::Big, includes_header: true, blocked: false }
+    }
+}
+
+/// Big-endian holds the length in the first two bytes, little-endian in the last two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Endian {
+    Big,
+    Little,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum LineEnd {
+    Lf,
+    Crlf,
+}
+
+/// A separator: written out, or the character at a position of the file.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or a position such as { at = 4 }")]
+pub enum Mark {
+    Text(String),
+    At { at: u32 },
+}
+
+/// A number, or an expression that gives one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a whole number, or an expression in quotes")]
+pub enum Amount {
+    Number(i64),
+    Expression(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(
+    untagged,
+    expecting = "expected one value or a list of them: lengths are numbers, while codes, formats and null spellings go in quotes"
+)]
+pub enum OneOrMany<T> {
+    One(T),
+    Many(Vec<T>),
+}
+
+impl<T> OneOrMany<T> {
+    pub fn as_slice(&self) -> &[T] {
+        match self {
+            OneOrMany::One(one) => std::slice::from_ref(one),
+            OneOrMany::Many(many) => many,
+        }
+    }
+}
+
+impl<T> Default for OneOrMany<T> {
+    fn default() -> Self {
+        OneOrMany::Many(Vec::new())
+    }
+}
+
+/// One record type.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RecordSpec {
+    pub name: String,
+    pub description: Option<String>,
+    /// A colour name such as `cyan`, or `#rrggbb`.
+    pub color: Option<String>,
+    /// The text at `code_at` that marks this type.
+    #[serde(default)]
+    pub code: OneOrMany<String>,
+    /// An expression that must hold as well as the code, or alone.
+    pub when: Option<String>,
+    /// The allowed lengths.
+    #[serde(default)]
+    pub length: OneOrMany<u32>,
+    #[serde(default)]
+    pub fields: Vec<FieldSpec>,
+    /// The code of rows whose further columns are appended to this record's.
+    pub continued_by: Option<String>,
+    /// Padding: dimmed, and left out of typed exports.
+    #[serde(default)]
+    pub filler: bool,
+}
+
+/// One field, or with `fields` a run of them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, default)]
+pub struct FieldSpec {
+    /// A field named `filler` may repeat and is not exported. A run needs no name.
+    pub name: Option<String>,
+    pub description: Option<String>,
+    /// By default just after the previous field. In a repeated run, the place in the first repetition.
+    pub start: Option<u32>,
+    pub length: Option<u32>,
+    /// The last position, inclusive.
+    pub end: Option<u32>,
+    #[serde(rename = "type")]
+    pub kind: FieldType,
+    /// Implied decimals, or an expression that reads them from the row. A written point wins.
+    pub scale: Option<Amount>,
+    /// The decimal mark: `.` or `,`.
+    pub point: Option<char>,
+    /// A mark that may stand between groups of three digits, as in `1,234.50`.
+    pub thousands: Option<char>,
+    pub sign: Sign,
+    pub storage: Storage,
+    /// A strftime pattern; by default ISO 8601.
+    pub format: OneOrMany<String>,
+    /// A blank value is an error.
+    pub required: bool,
+    /// More spellings of a blank value, such as `00000000`.
+    pub null: OneOrMany<String>,
+    /// The only values allowed: a list, or a table of code to meaning.
+    pub values: Option<Values>,
+    /// Meanings of codes, where other codes are allowed too.
+    pub meanings: IndexMap<String, String>,
+    /// A regular expression that the whole value must match.
+    pub pattern: Option<String>,
+    pub min: Option<Literal>,
+    pub max: Option<Literal>,
+    /// No two rows of this type may hold the same value.
+    pub unique: bool,
+    /// Delimited: the row may end before this column.
+    pub optional: bool,
+    /// Delimited: the rest of the row, delimiters included.
+    pub rest: bool,
+    /// A run of fields, in place of a type.
+    pub fields: Vec<FieldSpec>,
+    /// A number, an expression, or `*`: until only blanks or the later fields remain.
+    pub repeat: Option<Amount>,
+    /// The field or run is there only if this holds.
+    pub when: Option<String>,
+    /// An earlier field or run whose bytes this one shares.
+    pub redefines: Option<String>,
+    /// An expression that this field must equal.
+    pub equals: Option<String>,
+    pub severity: Severity,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum FieldType {
+    #[default]
+    Text,
+    Int,
+    Decimal,
+    Date,
+    Time,
+    Datetime,
+}
+
+pub use crate::value::{Sign, Storage};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a list of values, or a table of code to meaning")]
+pub enum Values {
+    List(Vec<Literal>),
+    Meanings(IndexMap<String, String>),
+}
+
+/// A value as TOML spells it. Dates go in quotes, as `"2026-01-31"`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "expected a number, or text or a date in quotes")]
+pub enum Literal {
+    Whole(i64),
+    Fraction(f64),
+    Text(String),
+}
+
+impl std::fmt::Display for Literal {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Literal::Whole(number) => number.fmt(f),
+            Literal::Fraction(number) => number.fmt(f),
+            Literal::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Severity {
+    #[default]
+    Error,
+    Warning,
+}
+
+/// Something that must hold for every record of a type, or for every group.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct RuleSpec {
+    /// A record's or a group's name.
+    pub on: String,
+    pub assert: String,
+    /// What to say when it does not hold.
+    pub message: Option<String>,
+    #[serde(default)]
+    pub severity: Severity,
+}

@@ -1,0 +1,90 @@
+use super::*;
+
+fn compile(toml: &str) -> Result<Layout, LayoutError> {
+    Layout::compile(LayoutText::new("test", toml))
+}
+
+fn messages(toml: &str) -> Vec<String> {
+    compile(toml).unwrap_err().problems.into_iter().map(|problem| problem.message).collect()
+}
+
+#[test]
+fn a_mistake_is_shown_in_its_line_with_the_nearest_word() {
+    let toml = "[[record]]\nname = \"row\"\nfields = [{ name = \"n\", length = 2, type = \"int\", equals = \"1 + cuont(row)\" }]\n";
+    insta::assert_snapshot!(compile(toml).unwrap_err());
+}
+
+#[test]
+fn an_unknown_key_gets_a_suggestion() {
+    let error = compile("[file]\ndelimeter = ','").unwrap_err();
+    assert_eq!(error.problems[0].remedy.as_deref(), Some("did you mean `delimiter`?"));
+    assert!(error.to_string().contains("test:2:1"), "{error}");
+}
+
+#[test]
+fn every_mistake_is_found_at_once() {
+    let toml = r#"
+        file = { length = 10 }
+        groups = { all = "row rwo" }
+        [[record]]
+        name = "row"
+        fields = [{ name = "a", length = 4 }, { name = "b", start = 4, length = 3 }, { name = "c", length = 9 }]
+    "#;
+    assert_eq!(
+        messages(toml),
+        [
+            "unknown record or group `rwo`",
+            "`c` ends at 15, past the record's length of 10",
+            "`b` (4-6) overlaps `a` (1-4)"
+        ]
+    );
+}
+
+#[test]
+fn endless_nesting_and_huge_counts_are_refused() {
+    let record = "[[record]]\nname = 'r'\n";
+    assert!(messages(&format!("groups = {{ a = 'r b', b = 'r a?' }}\n{record}"))[0].contains("contains itself"));
+    assert!(messages(&format!("groups = {{ a = '(r{{9999}}){{9999}}' }}\n{record}"))[0].contains("at most"));
+    assert!(
+        messages(&format!("{record}fields = [{{ name = 'x', length = 1, repeat = 4000000000 }}]"))[0]
+            .contains("a repeat is from")
+    );
+    assert!(compile(&format!("groups = {{ a = 'r{{1,9999}}' }}\n{record}")).is_ok());
+}
+
+#[test]
+fn fields_follow_the_longest_redefinition_and_every_repetition() {
+    let layout = compile(
+        r#"[[record]]
+        name = "row"
+        fields = [
+          { name = "long", length = 6 }, { name = "short", length = 2, redefines = "long" },
+          { repeat = 2, fields = [{ name = "x", length = 1 }, { name = "y", start = 9, length = 2 }] },
+          { name = "last", end = 16 },
+        ]"#,
+    )
+    .unwrap();
+    let record = &layout.records[0];
+    let cells: Vec<String> = record
+        .shape
+        .fixed
+        .cells
+        .iter()
+        .map(|cell| format!("{}{}@{}+{}", record.fields[cell.field].name, cell.index, cell.start + 1, cell.width))
+        .collect();
+    assert_eq!(cells, ["long@1+6", "short@1+2", "x_1@7+1", "y_1@9+2", "x_2@11+1", "y_2@13+2", "last@15+2"]);
+}
+
+#[test]
+fn an_override_is_toml_or_else_text() {
+    let with = |setting: &str| {
+        Layout::compile(LayoutText {
+            overrides: vec![setting.into()],
+            ..LayoutText::new("test", "[[record]]\nname = 'r'")
+        })
+    };
+    assert_eq!(with("skip=2").unwrap().file().skip, 2);
+    assert_eq!(with("delimiter=;").unwrap().file().delimiter, Some(spec::Mark::Text(";".into())));
+    assert_eq!(with("delimiter=\\t").unwrap().file().delimiter, Some(spec::Mark::Text("\t".into())));
+    assert!(with("skp=2").unwrap_err().to_string().contains("did you mean `skip`?"));
+}

@@ -1,0 +1,32 @@
+//! Every limit of size and nesting. `docs/limits.md` states them for users.
+
+/// The longest record, in bytes.
+pub const RECORD_BYTES: usize = 16 << 20;
+/// How far a quote may run before it counts as never closed, in bytes.
+pub const QUOTED_BYTES: usize = 1 << 20;
+/// The largest layout file or copybook, in bytes.
+pub const LAYOUT_BYTES: u64 = 8 << 20;
+/// How deep an expression or a group's pattern may nest.
+pub const EXPRESSION_DEPTH: usize = 100;
+/// How deep groups may nest.
+pub const GROUP_DEPTH: usize = 32;
+/// The most items in a group's pattern, with `{m,n}` written out.
+pub const PATTERN_ITEMS: usize = 20_000;
+/// The most places in the groups that a record can stand at, times the number of record types.
+pub const TRANSITIONS: usize = 2_000_000;
+/// The most record types in a layout.
+pub const RECORD_TYPES: usize = 5_000;
+/// The most fields in a record, and the most columns in an export.
+pub const FIELDS: usize = 65_535;
+/// How deep repeats may nest.
+pub const REPEAT_DEPTH: usize = 4;
+/// The most repetitions of a field or run in one row.
+pub const REPEATS: usize = 65_535;
+/// The most values in one row, all repetitions included.
+pub const CELLS: usize = 1_000_000;
+/// The most controls that may wait for their groups to end.
+pub const WAITING_CONTROLS: usize = 100_000;
+/// The most codes of a catch-all record that are counted one by one.
+pub const OWN_CODES: usize = 1_000;
+/// The most files that one export may write.
+pub const OUTPUTS: usize = 1_000;

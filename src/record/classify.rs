@@ -1,0 +1,317 @@
+//! Gives each row its type: by one table lookup where the code alone decides, else by the rules in full.
+
+use std::ops::Range;
+
+use super::rows::Locator;
+use super::window::word_at;
+use super::{Alone, Context, Kind, Reader, Row, Rows};
+use crate::expr::{Expr, Operation, Property};
+
+/// The bytes of a code that a key holds; the eighth is its length.
+const KEY_BYTES: usize = 7;
+const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
+/// How far an unknown record may run, in a file cut by each type's length, before a known code is met.
+const LOST_POSITIONS: usize = 32 << 10;
+
+#[derive(Clone, Default)]
+pub(super) struct Classifier {
+    /// In the order in which they are tried.
+    candidates: Vec<Candidate>,
+    /// Fixed width: the bytes of the shortest code, which are what a key holds.
+    key_bytes: usize,
+    /// Indexed by the hash of a key.
+    table: Vec<Entry>,
+    multiplier: u64,
+    /// For keys that are not in the table.
+    otherwise: Option<Kind>,
+}
+
+#[derive(Clone)]
+struct Candidate {
+    record: usize,
+    /// Empty if any code will do.
+    code: Vec<u8>,
+    needs_context: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Entry {
+    key: u64,
+    /// `None` where the key alone does not decide.
+    kind: Option<Kind>,
+    /// Undecided rows with this key get one type for as long as their parents stay the same.
+    alike: bool,
+}
+
+/// Stands for `None` among the kinds while rows are being sorted; no row comes out of the table as a note.
+const ASK: Kind = Kind::NOTE;
+
+#[inline(always)]
+fn key(text: &[u8], start: usize, length: usize) -> u64 {
+    word_at(text, start) & !(u64::MAX << (8 * length.min(KEY_BYTES))) | (length.min(KEY_BYTES + 1) as u64) << 56
+}
+
+/// Whether a `when` can hold only for the first or the last record.
+fn is_for_an_end(when: &Expr) -> bool {
+    match when {
+        Expr::Apply(Operation::And, parts) => parts.iter().any(is_for_an_end),
+        part => matches!(part, Expr::Property(Property::First | Property::Last)),
+    }
+}
+
+impl Classifier {
+    pub fn new(reader: &Reader) -> Classifier {
+        let (records, dialect) = (&reader.layout().records, reader.dialect());
+        let mut candidates = Vec::new();
+        for (record, kind) in records.iter().enumerate() {
+            let mut codes: Vec<Vec<u8>> = kind.codes.iter().filter_map(|code| reader.spell(code)).collect();
+            codes.extend(kind.codes.is_empty().then(Vec::new));
+            let needs_context = kind.when.as_ref().is_some_and(Expr::reads_context);
+            candidates.extend(codes.into_iter().map(|code| Candidate { record, code, needs_context }));
+        }
+        // Those with `when` in their order, then the longest code, then the catch-all.
+        candidates.sort_by_key(|candidate| {
+            records[candidate.record].when.is_none().then_some(std::cmp::Reverse(candidate.code.len()))
+        });
+        let key_bytes = candidates
+            .iter()
+            .map(|candidate| candidate.code.len())
+            .filter(|length| *length > 0)
+            .min()
+            .unwrap_or(0)
+            .min(KEY_BYTES);
+
+        // Each candidate's keys, and whether a key holds the whole of its code.
+        let keys_of = |code: &[u8]| match dialect.is_delimited() {
+            true => [code.to_vec(), [&dialect.quote, code, &dialect.quote].concat()]
+                .map(|code| (key(&code, 0, code.len()), code.len() <= KEY_BYTES)),
+            false => [(key(code, 0, key_bytes), code.len() == key_bytes); 2],
+        };
+        let mut by_key: indexmap::IndexMap<u64, Vec<(&Candidate, bool)>> = indexmap::IndexMap::new();
+        let mut any_key = Vec::new();
+        for candidate in
+            candidates.iter().filter(|candidate| !records[candidate.record].when.as_ref().is_some_and(is_for_an_end))
+        {
+            if candidate.code.is_empty() {
+                any_key.push((candidate, true));
+                by_key.values_mut().for_each(|tried| tried.push((candidate, true)));
+            } else {
+                keys_of(&candidate.code).into_iter().for_each(|(key, whole)| {
+                    by_key.entry(key).or_insert_with(|| any_key.clone()).push((candidate, whole))
+                });
+            }
+        }
+        let entry = |key: u64, tried: &[(&Candidate, bool)]| {
+            let when = |candidate: &Candidate| records[candidate.record].when.as_ref();
+            let kind = match tried.first() {
+                None => Some(Kind::UNKNOWN),
+                Some((first, true)) if when(first).is_none() => Some(Kind::of(first.record)),
+                Some((first, true)) if first.needs_context => Some(Kind::UNDECIDED),
+                Some(_) => None,
+            };
+            Entry {
+                key,
+                kind,
+                alike: tried.iter().all(|(candidate, whole)| *whole && !when(candidate).is_some_and(Expr::reads_row)),
+            }
+        };
+        let entries: Vec<Entry> = by_key.iter().map(|(key, tried)| entry(*key, tried)).collect();
+        let otherwise = entry(0, &any_key).kind;
+        let mut classifier = Classifier {
+            candidates: candidates.clone(),
+            key_bytes,
+            table: Vec::new(),
+            multiplier: MULTIPLIER,
+            otherwise,
+        };
+        classifier.fill_table(&entries);
+        classifier
+    }
+
+    /// Tries multipliers, and then larger tables, until no two keys share a slot.
+    fn fill_table(&mut self, entries: &[Entry]) {
+        let vacant = Entry { key: u64::MAX, kind: None, alike: false };
+        for attempt in 0..64 {
+            self.table =
+                vec![
+                    vacant;
+                    (4 * entries.len()).next_power_of_two().max(16).saturating_mul(1 << (attempt / 8)).min(1 << 16)
+                ];
+            self.multiplier = self.multiplier.wrapping_mul(MULTIPLIER) | 1;
+            if entries.iter().all(|entry| {
+                let slot = self.slot(entry.key);
+                std::mem::replace(&mut self.table[slot], *entry).key == vacant.key
+            }) {
+                return;
+            }
+        }
+        (self.table, self.otherwise) = (vec![vacant; 16], None);
+    }
+
+    #[inline(always)]
+    fn slot(&self, key: u64) -> usize {
+        (key.wrapping_mul(self.multiplier) >> 48) as usize & (self.table.len() - 1)
+    }
+
+    /// The start of a row's code as one number. Rows with one code have one key.
+    #[inline(always)]
+    fn key_of(&self, locator: &Locator, row: usize, code_at: usize, is_delimited: bool) -> u64 {
+        let span = locator.span(row, code_at as u32, if is_delimited { 1 } else { self.key_bytes as u32 });
+        key(locator.text, span.start, span.end - span.start)
+    }
+
+    pub fn classify(&self, rows: &mut Rows) {
+        let reader = rows.reader().clone();
+        let (dialect, count) = (reader.dialect(), rows.sizes.len());
+        let mut kinds = std::mem::take(&mut rows.kinds);
+        let (locator, otherwise) = (rows.locator(), self.otherwise.unwrap_or(ASK));
+        let look_up = |key: u64| {
+            let entry = &self.table[self.slot(key)];
+            if entry.key == key { entry.kind.unwrap_or(ASK) } else { otherwise }
+        };
+        kinds.clear();
+        let contents = rows.cuts.starts.iter().zip(&rows.cuts.ends);
+        if self.key_bytes == 0 {
+            kinds.extend(contents.map(|(start, end)| if start == end { ASK } else { otherwise }));
+        } else if rows.wrapped {
+            kinds.resize(count, ASK);
+        } else if dialect.is_delimited() {
+            kinds.extend(contents.enumerate().map(|(row, (start, end))| {
+                if start == end { ASK } else { look_up(self.key_of(&locator, row, dialect.code_at, true)) }
+            }));
+        } else {
+            // A row that is too short, or whose code may have moved with wider characters, is asked in full.
+            let (code_at, key_bytes, moved) = (dialect.code_at, self.key_bytes, rows.multibyte && dialect.code_at > 0);
+            kinds.extend(contents.zip(&rows.sizes).map(|((start, end), size)| {
+                let kind = look_up(key(locator.text, *start as usize + code_at, key_bytes));
+                if ((end - start) as usize) < code_at + key_bytes || moved && *size != end - start { ASK } else { kind }
+            }));
+        }
+        rows.kinds = kinds;
+        self.settle(rows);
+    }
+
+    /// Decides the rows that the table could not.
+    fn settle(&self, rows: &mut Rows) {
+        let reader = rows.reader().clone();
+        let dialect = reader.dialect();
+        let in_reach = |offset: &usize| !rows.is_empty() && (rows.start()..rows.end()).contains(offset);
+        let ends = [dialect.header, dialect.first, Some(dialect.last)]
+            .map(|offset| offset.filter(in_reach).map(|offset| rows.row_at(offset)));
+        ends.into_iter().flatten().for_each(|row| rows.kinds[row] = ASK);
+        let by_look = !dialect.comment.is_empty() || !dialect.continuations.is_empty() || rows.start() < dialect.body;
+        if !by_look && !rows.kinds.iter().fold(false, |any, kind| any | (*kind == ASK)) {
+            return;
+        }
+        let mut head = None;
+        for row in 0..rows.len() {
+            if !by_look && rows.kinds[row] != ASK {
+                continue;
+            }
+            let (content, offset) = (&rows.text()[rows.content(row)], rows.offset(row));
+            let continues = |head: Kind| match head.record() {
+                Some(record) => reader.layout().records[record]
+                    .continued_by
+                    .as_ref()
+                    .and_then(|code| reader.spell(code))
+                    .is_some_and(|code| rows.locator().has_code(row, &code)),
+                None => true,
+            };
+            let kind = if offset < dialect.body || !dialect.comment.is_empty() && content.starts_with(&dialect.comment)
+            {
+                Kind::NOTE
+            } else if content.is_empty() {
+                Kind::BLANK
+            } else if Some(offset) == dialect.header {
+                Kind::HEADER
+            } else if rows.may_continue(row) && head.is_some_and(continues) {
+                Kind::CONTINUATION
+            } else if rows.kinds[row] == ASK {
+                self.decide(rows, row, None)
+            } else {
+                rows.kinds[row]
+            };
+            rows.kinds[row] = kind;
+            if kind != Kind::BLANK && kind != Kind::CONTINUATION {
+                head = Some(kind).filter(|kind| kind.is_data());
+            }
+        }
+    }
+
+    /// The rules in full. With no context, a row whose type depends on other rows stays undecided.
+    fn decide(&self, rows: &Rows, row: usize, context: Option<&dyn Context>) -> Kind {
+        let (locator, records) = (rows.locator(), &rows.reader().layout().records);
+        for candidate in self
+            .candidates
+            .iter()
+            .filter(|candidate| candidate.code.is_empty() || locator.has_code(row, &candidate.code))
+        {
+            if candidate.needs_context && context.is_none() {
+                return Kind::UNDECIDED;
+            }
+            let as_this = || rows.row(row, context.unwrap_or(&Alone)).read_as(Kind::of(candidate.record));
+            if records[candidate.record].when.as_ref().is_none_or(|when| as_this().eval(when).is_true()) {
+                return Kind::of(candidate.record);
+            }
+        }
+        Kind::UNKNOWN
+    }
+
+    /// In a file with nothing between its records: the length of the one at the start of `rest`.
+    pub fn length_at(&self, rows: &mut Rows, rest: Range<usize>) -> u32 {
+        let reader = rows.reader().clone();
+        let layout = reader.layout();
+        let length = |row: Row| {
+            let row = row.read_as(self.decide(row.rows(), row.index(), Some(&Alone)));
+            let stated = layout
+                .own_length
+                .as_ref()
+                .and_then(|length| u32::try_from(row.eval(length).as_number()?.to_i64()?).ok());
+            stated
+                .filter(|length| *length > 0)
+                .or_else(|| Some(row.record()?.lengths.first().copied().unwrap_or_else(|| row.extent().end)))
+        };
+        let mut length_from = |skipped: usize| rows.try_row(rest.start + skipped..rest.end, length);
+        let lost = rest.len().min(LOST_POSITIONS);
+        length_from(0)
+            .unwrap_or_else(|| (1..lost).find(|skipped| length_from(*skipped).is_some()).unwrap_or(lost) as u32)
+    }
+}
+
+impl Rows {
+    /// The type of an undecided row, now that the rows before it are known.
+    pub fn decide(&self, row: usize, context: &dyn Context) -> Kind {
+        self.reader().classifier.decide(self, row, Some(context))
+    }
+
+    pub fn set_kind(&mut self, row: usize, kind: Kind) {
+        self.kinds[row] = kind;
+    }
+
+    /// A number that undecided rows share if they get one type under the same parents.
+    #[inline]
+    pub fn likeness(&self, row: usize) -> Option<u64> {
+        let (classifier, dialect) = (&self.reader().classifier, self.reader().dialect());
+        let key = classifier.key_of(&self.locator(), row, dialect.code_at, dialect.is_delimited());
+        let entry = &classifier.table[classifier.slot(key)];
+        let is_an_end = Some(self.offset(row)) == dialect.first || self.offset(row + 1) > dialect.last;
+        (entry.key == key && entry.alike && !self.wrapped && !is_an_end).then_some(key)
+    }
+
+    /// For each of these rows, a number that stands for its code; `None` if the code is too long for one.
+    #[inline]
+    pub fn code_keys<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = Option<u64>> + 'a {
+        let (classifier, dialect, locator) = (&self.reader().classifier, self.reader().dialect(), self.locator());
+        let (code_at, is_delimited) = (dialect.code_at, dialect.is_delimited());
+        let is_exact = self.is_exact();
+        rows.iter().map(move |row| {
+            Some(classifier.key_of(&locator, *row as usize, code_at, is_delimited))
+                .filter(|key| is_exact && key >> 56 <= KEY_BYTES as u64)
+        })
+    }
+
+    /// The positions that a code takes in a fixed-width row whose type has none of its own.
+    pub(super) fn code_width(&self) -> u32 {
+        self.reader().classifier.key_bytes as u32
+    }
+}

@@ -1,0 +1,26 @@
+//! One row: where it starts and ends, its type, its fields and their values.
+//!
+//! A [`Reader`] is a layout fitted to a file. It cuts any stretch of the file into [`Rows`], and a [`Row`]
+//! reads one of them. Three measures are in use:
+//!
+//! - an *offset* counts the file's bytes from 0;
+//! - a *position* counts, from 0, the characters, bytes or columns of a row, whichever the layout says;
+//! - inside [`Rows`], an index into its *text* counts code units from the start of the stretch.
+//!
+//! A row's length never includes its line end.
+
+mod classify;
+mod dialect;
+mod fault;
+mod frame;
+mod reader;
+mod row;
+mod rows;
+mod window;
+
+pub use dialect::{Cut, Dialect, Ending};
+pub use fault::{Fault, Flaw, Sides};
+pub use reader::Reader;
+pub use row::{Alone, Context, Row};
+pub use rows::{Kind, Locator, Rows};
+pub(crate) use window::word_at;

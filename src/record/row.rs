@@ -1,0 +1,459 @@
+//! Reads one row: its text, its fields and their values.
+
+use std::borrow::Cow;
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use super::{Cut, Kind, Reader, Rows};
+use crate::expr::{Expr, FieldRef, Property, Scope};
+use crate::layout::{Cell, Extent, Field, FieldKind, Index, Placed, Probe, RecordType};
+use crate::value::text::trim_padding;
+use crate::value::{NumberFormat, Value};
+
+/// What a row knows only from the rows before it. By default it knows nothing.
+pub trait Context {
+    /// A field of a parent or of the previous record, as seen from a row of that kind.
+    fn related(&self, _row: usize, _kind: Kind, _field: FieldRef) -> Value<'_> {
+        Value::Null
+    }
+
+    fn line(&self, _row: usize) -> Option<u64> {
+        None
+    }
+
+    fn status(&self, _row: usize) -> Option<&'static str> {
+        None
+    }
+}
+
+/// The context of a row that is read by itself.
+pub struct Alone;
+
+impl Context for Alone {}
+
+#[derive(Clone)]
+pub struct Row<'a> {
+    rows: &'a Rows,
+    index: usize,
+    kind: Kind,
+    context: &'a dyn Context,
+    /// The cells whose places vary from row to row, worked out when first needed.
+    varying: OnceCell<Placed>,
+}
+
+impl<'a> Row<'a> {
+    #[inline]
+    pub(super) fn new(rows: &'a Rows, index: usize, context: &'a dyn Context) -> Row<'a> {
+        Row { rows, index, kind: rows.kinds[index], context, varying: OnceCell::new() }
+    }
+
+    /// The same text, read as another type.
+    pub fn read_as(&self, kind: Kind) -> Row<'a> {
+        Row { kind, varying: OnceCell::new(), ..*self }
+    }
+
+    pub fn rows(&self) -> &'a Rows {
+        self.rows
+    }
+
+    #[inline]
+    pub fn reader(&self) -> &'a Reader {
+        self.rows.reader()
+    }
+
+    /// Its place in its [`Rows`].
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    #[inline]
+    pub fn record(&self) -> Option<&'a RecordType> {
+        self.kind.record().map(|record| &self.reader().layout().records[record])
+    }
+
+    pub fn offset(&self) -> usize {
+        self.rows.offset(self.index)
+    }
+
+    pub fn line(&self) -> Option<u64> {
+        self.context.line(self.index)
+    }
+
+    /// Its bytes in the file, with its line end, terminator or descriptor word.
+    #[inline]
+    pub fn bytes(&self) -> &'a [u8] {
+        let is_described = matches!(self.reader().dialect().cut, Cut::Descriptor(_));
+        let end = if is_described { self.rows.cuts.ends[self.index] } else { self.rows.cuts.bounds[self.index + 1] };
+        self.rows.bytes(self.rows.cuts.bounds[self.index] as usize..end as usize)
+    }
+
+    /// Its bytes with any terminator, but with no line end or descriptor word.
+    pub fn bytes_without_line_end(&self) -> &'a [u8] {
+        let (dialect, bounds, content) =
+            (self.reader().dialect(), &self.rows.cuts.bounds, self.rows.content(self.index));
+        if matches!(dialect.cut, Cut::Descriptor(_)) {
+            return self.content();
+        }
+        let after = &self.rows.text()[content.end..bounds[self.index + 1] as usize];
+        self.rows.bytes(
+            bounds[self.index] as usize
+                ..content.end + after.iter().rposition(|byte| !dialect.is_line_end(*byte)).map_or(0, |last| last + 1),
+        )
+    }
+
+    /// The offsets of its content, which is its bytes without what frames them.
+    pub fn content_range(&self) -> Range<usize> {
+        self.offsets(self.rows.content(self.index))
+    }
+
+    fn offsets(&self, span: Range<usize>) -> Range<usize> {
+        self.rows.window.offset(span.start)..self.rows.window.offset(span.end)
+    }
+
+    pub fn content(&self) -> &'a [u8] {
+        self.rows.bytes(self.rows.content(self.index))
+    }
+
+    pub fn text(&self) -> Cow<'a, str> {
+        self.lossy(self.rows.content(self.index))
+    }
+
+    fn lossy(&self, span: Range<usize>) -> Cow<'a, str> {
+        self.unwrapped(self.reader().decode_lossy(self.rows.bytes(span)))
+    }
+
+    #[inline]
+    fn unwrapped(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        if self.rows.wrapped && text.contains(['\r', '\n']) { text.replace(['\r', '\n'], "").into() } else { text }
+    }
+
+    /// The rows that continue it.
+    #[inline]
+    pub fn continuations(&self) -> impl Iterator<Item = usize> + use<'a> {
+        let kinds = self.rows.kinds();
+        let can_continue =
+            !self.reader().dialect().continuations.is_empty() && self.kind != Kind::CONTINUATION && self.kind.is_data();
+        let after = self.index + 1..if can_continue { kinds.len() } else { 0 };
+        after
+            .take_while(|row| matches!(kinds[*row], Kind::CONTINUATION | Kind::BLANK))
+            .filter(|row| kinds[*row] == Kind::CONTINUATION)
+    }
+
+    /// Its length, or its number of columns with those of its continuations.
+    #[inline]
+    pub fn size(&self) -> u32 {
+        let skipped = self.reader().dialect().code_at as u32 + 1;
+        self.rows.sizes[self.index]
+            + self.continuations().map(|row| self.rows.sizes[row].saturating_sub(skipped)).sum::<u32>()
+    }
+
+    /// The parts of the text that hold these positions or columns: one, unless continuations hold some.
+    fn spans(&self, start: u32, width: u32) -> impl Iterator<Item = Range<usize>> + use<'a> {
+        let (rows, skipped) = (self.rows, self.reader().dialect().code_at as u32 + 1);
+        let (mut wanted, own) = (start..start.saturating_add(width), (self.index, 0));
+        [own].into_iter().chain(self.continuations().map(move |row| (row, skipped))).filter_map(
+            move |(row, skipped)| {
+                let (held, here) = (rows.sizes[row].saturating_sub(skipped), wanted.clone());
+                wanted = wanted.start.saturating_sub(held)..wanted.end.saturating_sub(held);
+                (here.start < held && !here.is_empty())
+                    .then(|| rows.locator().span(row, here.start + skipped, here.end - here.start))
+            },
+        )
+    }
+
+    #[inline]
+    fn span(&self, start: u32, width: u32) -> Range<usize> {
+        if start < self.rows.sizes[self.index] {
+            self.rows.locator().span(self.index, start, width)
+        } else {
+            self.spans(start, width).next().unwrap_or(0..0)
+        }
+    }
+
+    /// The offsets of a cell's bytes, quotes included: none if the row lacks it, several if it is continued.
+    pub fn ranges(&self, cell: &Cell) -> impl Iterator<Item = Range<usize>> {
+        self.spans(cell.start, cell.width).map(|span| self.offsets(span))
+    }
+
+    /// A column with its quotes undone; empty if the row lacks it.
+    pub fn column_text(&self, column: u32) -> Cow<'a, str> {
+        self.written(&Cell { field: 0, start: column, width: 1, index: Index::default() })
+    }
+
+    /// A cell as it is written, with its padding but with its quotes undone.
+    pub fn written(&self, cell: &Cell) -> Cow<'a, str> {
+        self.text_of(cell).unwrap_or_else(|| self.lossy(self.span(cell.start, cell.width)))
+    }
+
+    /// `None` if it is not valid in the file's encoding.
+    #[inline]
+    fn text_of(&self, cell: &Cell) -> Option<Cow<'a, str>> {
+        let (reader, span) = (self.reader(), self.span(cell.start, cell.width));
+        let decode = |span| reader.decode(self.rows.bytes(span)).map(|text| self.unwrapped(text));
+        if cell.width == Cell::REST && self.continuations().next().is_some() {
+            return Some(
+                self.spans(cell.start, cell.width)
+                    .map(decode)
+                    .collect::<Option<Vec<_>>>()?
+                    .join(&reader.delimiter()?)
+                    .into(),
+            );
+        }
+        let inner = self.inner(span.clone(), cell);
+        let text = decode(inner.clone())?;
+        Some(if inner != span && text.contains(reader.quote()) {
+            text.replace(&reader.quote().repeat(2), reader.quote()).into()
+        } else {
+            text
+        })
+    }
+
+    /// Inside the quotes, if the cell is one quoted column.
+    #[inline]
+    fn inner(&self, span: Range<usize>, cell: &Cell) -> Range<usize> {
+        let quote = &self.reader().dialect().quote;
+        let is_one_column = !quote.is_empty() && (cell.width == 1 || cell.start + 1 == self.size());
+        if is_one_column { self.rows.locator().unquoted(span, quote) } else { span }
+    }
+
+    /// What it holds beyond the length or columns that it should have.
+    pub fn surplus(&self) -> Option<Cow<'a, str>> {
+        let (expected, _) = self.shape_fault()?.sizes().filter(|(expected, found)| found > expected)?;
+        Some(self.written(&Cell { field: 0, start: expected, width: Cell::REST, index: Index::default() }))
+    }
+
+    pub fn has_unreadable(&self) -> bool {
+        self.cells().any(|cell| self.value(cell) == Value::Unreadable)
+    }
+
+    /// The text at the place of the type code.
+    pub fn code(&self) -> Cow<'a, str> {
+        let dialect = self.reader().dialect();
+        if dialect.is_delimited() {
+            return self.column_text(dialect.code_at as u32);
+        }
+        let matches = |code: &&String| {
+            self.reader().spell(code).is_some_and(|code| self.rows.locator().has_code(self.index, &code))
+        };
+        match self.record().and_then(|record| record.codes.iter().filter(matches).max_by_key(|code| code.len())) {
+            Some(code) => code.into(),
+            None => self.lossy(self.span(dialect.code_at as u32, self.rows.code_width())),
+        }
+    }
+
+    /// What the row goes by: its type's name, or its own code if its type takes any.
+    pub fn label(&self) -> Cow<'a, str> {
+        match (self.record(), self.kind) {
+            (Some(record), _) if record.has_own_codes => self.code(),
+            (Some(record), _) => record.name.as_str().into(),
+            (_, Kind::CONTINUATION) => "continuation".into(),
+            (_, Kind::HEADER) => "column names".into(),
+            (_, Kind::BLANK | Kind::NOTE) => "not a record".into(),
+            _ => "unknown".into(),
+        }
+    }
+
+    fn placed(&self) -> Option<&Placed> {
+        let shape = &self.record().filter(|record| record.shape.varies())?.shape;
+        Some(self.varying.get_or_init(|| shape.place(self)))
+    }
+
+    fn varying(&self) -> &[Cell] {
+        self.placed().map_or(&[], |placed| &placed.cells)
+    }
+
+    /// Every value's place, in the layout's order.
+    #[inline]
+    pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
+        self.record().map_or(&[][..], |record| &record.shape.fixed.cells).iter().chain(self.varying())
+    }
+
+    pub fn extent(&self) -> Extent {
+        self.placed()
+            .or(self.record().map(|record| &record.shape.fixed))
+            .map_or_else(Extent::default, |placed| placed.extent)
+    }
+
+    #[inline]
+    pub fn field(&self, cell: &Cell) -> &'a Field {
+        &self.record().expect("only a row with a type has cells").fields[cell.field]
+    }
+
+    #[inline]
+    pub fn value(&self, cell: &Cell) -> Value<'a> {
+        let field = self.field(cell);
+        let Some(scale) = &field.scale else { return self.read(cell, None) };
+        // Only fixed fields can give the scale, and without scales of their own, so that this ends.
+        match scale.eval(&RowScope { row: self, varying: Some(&[]), index: cell.index, scaled: false }) {
+            Value::Null => self.read(cell, None),
+            scale => scale
+                .as_number()
+                .and_then(|scale| i8::try_from(scale.to_i64()?).ok())
+                .map_or(Value::Unreadable, |scale| self.read(cell, Some(scale.into()))),
+        }
+    }
+
+    /// The value, with a number's implied decimals from `scale` or else from its format.
+    #[inline]
+    fn read(&self, cell: &Cell, scale: Option<i32>) -> Value<'a> {
+        let field = self.field(cell);
+        match self.read_strictly(cell, field, scale) {
+            Some(value) => value,
+            None if field.shared => Value::Null,
+            None => Value::Unreadable,
+        }
+    }
+
+    #[inline]
+    fn read_strictly(&self, cell: &Cell, field: &Field, scale: Option<i32>) -> Option<Value<'a>> {
+        let (reader, size) = (self.reader(), self.rows.sizes[self.index]);
+        let is_delimited = reader.dialect().is_delimited();
+        let is_cut = !is_delimited && size < cell.end();
+        let scaled = |format: &NumberFormat| NumberFormat { scale: scale.unwrap_or(format.scale), ..*format };
+        if let Some(format) = field.stored() {
+            let bytes = self.rows.bytes(self.span(cell.start, cell.width));
+            let is_blank = || [0, reader.dialect().space].iter().any(|blank| bytes.iter().all(|byte| byte == blank));
+            return scaled(format)
+                .read_stored(bytes)
+                .filter(|_| !is_cut)
+                .map(Value::Number)
+                .or_else(|| is_blank().then_some(Value::Null));
+        }
+        let parse = |text: &[u8]| match &field.kind {
+            _ if text.is_empty() || field.nulls.iter().any(|null| null.as_bytes() == text) => Some(Value::Null),
+            FieldKind::Number(format) if !is_cut => scaled(format).read_text(text).map(Value::Number),
+            FieldKind::Moment(_, formats) if !is_cut => {
+                formats.iter().find_map(|format| format.read(text)).map(Value::Moment)
+            }
+            _ => None,
+        };
+        if !matches!(field.kind, FieldKind::Text) && self.rows.is_ascii() && !self.rows.wrapped {
+            return parse(trim_padding(&self.rows.text()[self.inner(self.span(cell.start, cell.width), cell)]));
+        }
+        let text = self.text_of(cell)?;
+        let trimmed = trim_padding(text.as_bytes());
+        let start = text.bytes().take_while(|byte| matches!(byte, b' ' | 0)).count();
+        let kept = start..start + trimmed.len();
+        match (parse(trimmed), &field.kind, text) {
+            (None, FieldKind::Text, text) if is_delimited => Some(Value::Text(text)),
+            (None, FieldKind::Text, Cow::Borrowed(text)) => Some(Value::Text(text[kept].into())),
+            (None, FieldKind::Text, Cow::Owned(mut text)) => {
+                text.truncate(kept.end);
+                text.drain(..kept.start);
+                Some(Value::Text(text.into()))
+            }
+            (value, ..) => value,
+        }
+    }
+
+    /// The value of the field with that name; of a repeated one, the first.
+    pub fn slot(&self, slot: usize) -> Value<'a> {
+        self.scope(Index::default()).field(FieldRef::Own(slot))
+    }
+
+    #[inline]
+    pub fn eval(&self, expr: &'a Expr) -> Value<'a> {
+        self.eval_in(expr, Index::default())
+    }
+
+    /// Evaluates with names meaning the fields of that repetition.
+    #[inline]
+    pub fn eval_in(&self, expr: &'a Expr, index: Index) -> Value<'a> {
+        expr.eval(&self.scope(index))
+    }
+
+    fn scope(&self, index: Index) -> RowScope<'_, 'a> {
+        RowScope { row: self, varying: None, index, scaled: true }
+    }
+}
+
+impl Probe for Row<'_> {
+    fn size(&self) -> u32 {
+        Row::size(self)
+    }
+
+    fn blank_from(&self, end: u32) -> u32 {
+        let (text, space) = (self.rows.text(), self.reader().dialect().space);
+        let is_blank = |byte: &u8| *byte == space || *byte == 0;
+        if self.reader().dialect().is_delimited() {
+            return (0..end)
+                .rfind(|column| !text[self.span(*column, 1)].iter().all(is_blank))
+                .map_or(0, |column| column + 1);
+        }
+        end.saturating_sub(text[self.span(0, end)].iter().rev().take_while(|byte| is_blank(byte)).count() as u32)
+    }
+
+    fn eval(&self, expr: &Expr, cells: &[Cell], index: Index) -> Value<'static> {
+        expr.eval(&RowScope { row: self, varying: Some(cells), index, scaled: true }).into_owned()
+    }
+}
+
+struct RowScope<'r, 'a> {
+    row: &'r Row<'a>,
+    /// The varying cells that names can see, while they are still being placed; `None` for all.
+    varying: Option<&'r [Cell]>,
+    index: Index,
+    scaled: bool,
+}
+
+impl<'a: 's, 's> Scope<'s> for RowScope<'_, 'a> {
+    #[inline]
+    fn field(&self, field: FieldRef) -> Value<'s> {
+        let row = self.row;
+        let (FieldRef::Own(slot), Some(record)) = (field, row.record()) else {
+            return row.context.related(row.index, row.kind, field);
+        };
+        let is_meant = |cell: &&Cell| record.fields[cell.field].slot == slot && cell.index.is_seen_from(self.index);
+        let cell = record.slots[slot].cell.as_ref().or_else(|| {
+            self.varying.unwrap_or_else(|| row.varying()).iter().rev().chain(&record.shape.fixed.cells).find(is_meant)
+        });
+        cell.map_or(Value::Null, |cell| if self.scaled { row.value(cell) } else { row.read(cell, None) })
+    }
+
+    fn property(&self, property: Property) -> Value<'s> {
+        let (row, dialect) = (self.row, self.row.reader().dialect());
+        let count = |count: Option<u64>| count.map_or(Value::Null, |count| (count as i64).into());
+        match property {
+            Property::Type => row.record().map_or(Value::Null, |record| Value::Text(record.name.as_str().into())),
+            Property::Code => Value::Text(row.code()),
+            Property::Text => Value::Text(row.text()),
+            Property::Line => count(row.line()),
+            Property::Length if dialect.is_delimited() => count(Some(row.text().chars().count() as u64)),
+            Property::Length => count(Some(row.size().into())),
+            Property::Columns => count(dialect.is_delimited().then(|| row.size().into())),
+            Property::First => Value::Bool(dialect.first == Some(row.offset())),
+            Property::Last => Value::Bool(
+                (row.offset()..row.rows.offset(row.continuations().last().unwrap_or(row.index) + 1))
+                    .contains(&dialect.last),
+            ),
+            Property::Status => row.context.status(row.index).map_or(Value::Null, |status| Value::Text(status.into())),
+        }
+    }
+
+    fn at(&self, positions: Range<usize>) -> Value<'s> {
+        let row = self.row;
+        if row.reader().dialect().is_delimited() {
+            return Value::Text(row.text().chars().skip(positions.start).take(positions.len()).collect());
+        }
+        let mut text = row.lossy(row.span(positions.start as u32, positions.len() as u32));
+        // Positions that the row lacks read as blanks.
+        let lacking =
+            positions.end.saturating_sub(positions.start.max(row.size() as usize)).min(crate::limits::RECORD_BYTES);
+        if lacking > 0 {
+            text.to_mut().push_str(&" ".repeat(lacking));
+        }
+        Value::Text(text)
+    }
+
+    fn column(&self, column: usize) -> Value<'s> {
+        if self.row.reader().dialect().is_delimited() {
+            Value::Text(self.row.column_text(column as u32))
+        } else {
+            Value::Null
+        }
+    }
+}

@@ -1,0 +1,218 @@
+//! Checks a chunk's rows, one type and one field at a time, so that dispatch is paid once a chunk.
+
+use super::sieve::{Memo, footprint};
+use super::totals::Sums;
+use super::{Chunk, Finding};
+use crate::expr::{Expr, FieldRef};
+use crate::layout::spec::Severity;
+use crate::layout::{Cell, RecordType};
+use crate::limits;
+use crate::record::{Fault, Kind, Row};
+
+/// A worker's memory, kept from chunk to chunk.
+#[derive(Default)]
+pub(super) struct Scratch {
+    suspects: Vec<u32>,
+    /// The rows of the type in hand whose shape is right.
+    sound: Vec<u32>,
+    flaws: Memo,
+    checks: Memo,
+    pub sums: Sums,
+}
+
+impl Chunk {
+    pub(super) fn check(&mut self, scratch: &mut Scratch) {
+        let mut findings = std::mem::take(&mut self.findings);
+        self.check_framing(&mut findings);
+        for record in 0..self.layout().records.len() {
+            self.check_type(record, scratch, &mut findings);
+        }
+        self.check_encoding(&mut findings);
+        self.findings = findings;
+        self.add_up(&mut scratch.sums);
+        self.findings.sort_by_key(|finding| finding.offset);
+    }
+
+    fn error(&self, row: &Row, fault: Fault) -> Finding {
+        self.finding(row.index(), Severity::Error, fault)
+    }
+
+    fn each(&self, rows: &[u32]) -> impl Iterator<Item = Row<'_>> {
+        rows.iter().map(|row| self.row(*row as usize))
+    }
+
+    fn check_framing(&self, findings: &mut Vec<Finding>) {
+        let line_ends = if self.layout().file().line_end.is_some() { Severity::Error } else { Severity::Warning };
+        for (row, fault) in self.rows.faults().iter().map(|(row, fault)| (*row as usize, fault)) {
+            if ![Kind::BLANK, Kind::NOTE].contains(&self.rows.kinds()[row]) {
+                findings.push(self.finding(
+                    row,
+                    if matches!(fault, Fault::LineEnd { .. }) { line_ends } else { Severity::Error },
+                    fault.clone(),
+                ));
+            }
+        }
+        let unknown = self.each(self.rows_of(Kind::UNKNOWN)).filter(|row| row.framing_fault().is_none());
+        findings.extend(unknown.map(|row| self.error(&row, Fault::UnknownType)));
+        findings.extend(
+            self.each(self.rows_of(Kind::HEADER)).filter_map(|row| Some(self.error(&row, row.header_fault()?))),
+        );
+    }
+
+    fn check_encoding(&self, findings: &mut Vec<Finding>) {
+        let (rows, reader) = (&self.rows, self.rows.reader());
+        if rows.is_ascii() || matches!(reader.charset(), crate::source::Charset::Page(..)) {
+            return;
+        }
+        // Where positions count bytes, valid text can still be cut in two by a field's edge.
+        let edges_can_cut =
+            !reader.dialect().counts_chars && !reader.dialect().is_delimited() && !reader.charset().is_single_byte();
+        if edges_can_cut || reader.decode(&reader.source().bytes()[rows.start()..rows.offset(rows.len())]).is_none() {
+            let records = (0..rows.len())
+                .map(|row| self.row(row))
+                .filter(|row| row.kind().is_data() || row.kind() == Kind::HEADER);
+            findings.extend(records.filter_map(|row| Some(self.error(&row, row.encoding_fault()?))));
+        }
+    }
+
+    fn check_type(&self, number: usize, scratch: &mut Scratch, findings: &mut Vec<Finding>) {
+        let (record, all) = (&self.layout().records[number], self.rows_of(Kind::of(number)));
+        if all.is_empty() {
+            return;
+        }
+        let Scratch { suspects, sound, flaws, checks, .. } = scratch;
+        let flaw = |row: &Row, cell: &Cell| {
+            Some(self.finding(
+                row.index(),
+                row.field(cell).severity,
+                Fault::Field { cell: *cell, flaw: row.flaw(cell)? },
+            ))
+        };
+
+        suspects.clear();
+        match self.sure_sizes(record) {
+            Some((least, most)) => {
+                let sizes = self.rows.sizes();
+                suspects.extend(all.iter().filter(|row| sizes[**row as usize].wrapping_sub(least) > most - least));
+            }
+            None => suspects.extend(all),
+        }
+        let varying_can_fail = record.shape.varies() && record.fields.iter().any(|field| field.can_fail());
+        suspects.retain(|row| {
+            let row = self.row(*row as usize);
+            let fault = row.shape_fault();
+            match fault.clone() {
+                Some(fault) if row.framing_fault().is_none() => findings.push(self.error(&row, fault)),
+                None if varying_can_fail => findings
+                    .extend(row.cells().skip(record.shape.fixed.cells.len()).filter_map(|cell| flaw(&row, cell))),
+                _ => {}
+            }
+            fault.is_some()
+        });
+        let sound = without(all, suspects, sound);
+
+        let (locator, text) = (self.rows.locator(), self.rows.text());
+        for sieve in &self.plan.sieves[number] {
+            suspects.clear();
+            let cell = &sieve.cell;
+            // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
+            let is_self_contained = record.continued_by.is_none() && record.fields[cell.field].scale.is_none();
+            if record.continued_by.is_some() && !self.rows_of(Kind::CONTINUATION).is_empty() {
+                suspects.extend(sound);
+            } else {
+                sieve.sift(&self.rows, sound, suspects);
+            }
+            for row in suspects.iter().map(|row| *row as usize) {
+                let span = locator.span(row, cell.start, cell.width);
+                // An empty span may be a blank value or an absent one, which matters if one is required.
+                let can_recall = is_self_contained && !(span.is_empty() && record.fields[cell.field].required);
+                let has_flaw = || u8::from(self.row(row).flaw(cell).is_some());
+                if !can_recall || flaws.recall(&self.rows, text, number << 16 | cell.field, span, has_flaw) != 0 {
+                    findings.extend(flaw(&self.row(row), cell));
+                }
+            }
+        }
+
+        for (number, check) in record
+            .checks
+            .iter()
+            .map(|number| (*number, &self.layout().checks[*number]))
+            .filter(|(_, check)| !check.waits)
+        {
+            let field = check.field.map(|field| Expr::Field(FieldRef::Own(record.fields[field].slot)));
+            let reads = footprint([&check.expr].into_iter().chain(&field), record, self.layout().is_delimited());
+            let fault = |row: usize| self.row(row).check_fault(number, check);
+            for row in sound.iter().map(|row| *row as usize) {
+                let may_fail = reads.as_ref().is_none_or(|reads| {
+                    checks.recall(&self.rows, text, number, locator.span(row, reads.start, reads.len() as u32), || {
+                        fault(row).is_some().into()
+                    }) != 0
+                });
+                if let Some(fault) = may_fail.then(|| fault(row)).flatten() {
+                    findings.push(self.finding(row, check.severity, fault));
+                }
+            }
+        }
+    }
+
+    /// The sizes at which a row of this type surely has the right shape; `None` if each row must be asked.
+    fn sure_sizes(&self, record: &RecordType) -> Option<(u32, u32)> {
+        let (extent, has_faults) = (
+            record.shape.fixed.extent,
+            self.rows.faults().iter().any(|(_, fault)| !matches!(fault, Fault::LineEnd { .. })),
+        );
+        if record.shape.takes_any_size() && !has_faults {
+            return Some((0, u32::MAX));
+        }
+        if has_faults || record.shape.varies() || self.layout().own_length.is_some() || record.continued_by.is_some() {
+            return None;
+        }
+        let (least, most) =
+            record.lengths.iter().max().map_or((extent.least(), extent.end), |length| (*length, *length));
+        Some((if self.rows.reader().dialect().ragged { 0 } else { least }, most))
+    }
+
+    /// Counts the rows of a catch-all type by their own codes.
+    pub(super) fn count_own_codes(&mut self) {
+        let mut counts: Vec<(String, u64)> = Vec::new();
+        for (record, _) in self.layout().records.iter().enumerate().filter(|(_, record)| record.has_own_codes) {
+            let rows = self.rows_of(Kind::of(record));
+            let mut by_code: foldhash::HashMap<String, usize> = foldhash::HashMap::default();
+            // Each key's place in `counts`, by a hash of the key; a clash only costs a lookup by name.
+            let mut by_key = [(u64::MAX, 0); 1024];
+            for (row, key) in rows.iter().zip(self.rows.code_keys(rows)) {
+                let cached = &mut by_key[(key.unwrap_or(0).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54) as usize];
+                if Some(cached.0) != key {
+                    let code = self.row(*row as usize).code().into_owned();
+                    if counts.len() >= limits::OWN_CODES && !by_code.contains_key(&code) {
+                        continue;
+                    }
+                    let place = by_code.entry(code).or_insert_with_key(|code| {
+                        counts.push((code.clone(), 0));
+                        counts.len() - 1
+                    });
+                    *cached = (key.unwrap_or(u64::MAX), *place);
+                }
+                counts[cached.1].1 += 1;
+            }
+        }
+        self.own_codes = counts;
+    }
+}
+
+/// `all` without `some`; both are in order.
+fn without<'a>(all: &'a [u32], some: &[u32], buffer: &'a mut Vec<u32>) -> &'a [u32] {
+    if some.is_empty() {
+        return all;
+    }
+    buffer.clear();
+    let mut rest = all;
+    for row in some {
+        let (before, after) =
+            rest.split_at(if rest[0] == *row { 0 } else { rest.partition_point(|other| other < row) });
+        buffer.extend_from_slice(before);
+        rest = &after[1..];
+    }
+    buffer.extend_from_slice(rest);
+    buffer
+}

@@ -1,0 +1,410 @@
+//! One chunk of the file, and all that is known of its rows.
+
+use std::cell::{Cell, OnceCell};
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::totals::{Span, Waiting};
+use super::walk::{Checkpoint, Held};
+use super::{Control, Finding, GroupId, Late, Plan, Status};
+use crate::expr::FieldRef;
+use crate::layout::Layout;
+use crate::layout::spec::Severity;
+use crate::record::{Context, Fault, Kind, Row, Rows};
+use crate::value::Value;
+
+/// How many rows deep one row's fields may depend on another's.
+const RELATED_DEPTH: u8 = 4;
+
+/// One occurrence of a group, as far as a chunk sees it. The first in each chunk stands for the file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Instance {
+    pub(super) number: u64,
+    pub(super) group: u32,
+    pub(super) parent: u32,
+    pub(super) first: u32,
+    pub(super) end: u32,
+    pub(super) depth: u32,
+}
+
+impl Instance {
+    /// The `end` of one that is still open when the chunk ends.
+    pub(super) const OPEN: u32 = u32::MAX;
+
+    /// `None` for the file.
+    pub fn id(&self) -> Option<GroupId> {
+        (self.depth > 0).then_some(GroupId { group: self.group as usize, number: self.number })
+    }
+
+    /// 0 for the file, 1 for an outermost group.
+    pub fn depth(&self) -> usize {
+        self.depth as usize
+    }
+
+    /// Whether it ends in this chunk, perhaps before the first row.
+    pub fn is_closed(&self) -> bool {
+        self.end != Instance::OPEN
+    }
+}
+
+/// From `first` on, rows join `instance`.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    pub first: u32,
+    pub instance: u32,
+    pub in_doubt: bool,
+}
+
+pub struct Chunk {
+    pub(super) plan: Arc<Plan>,
+    pub(super) rows: Rows,
+    /// The state before its first row.
+    pub(super) entry: Checkpoint,
+    /// Whether the rows before it are known, and so its lines and groups.
+    pub(super) is_placed: bool,
+    /// The rows of each kind, in order.
+    pub(super) buckets: Vec<Vec<u32>>,
+    /// The file, then the groups open at the start, then the others as they start.
+    pub(super) instances: Vec<Instance>,
+    pub(super) runs: Vec<Run>,
+    /// Records that no group could take.
+    pub(super) strays: Vec<u32>,
+    /// Room for the rows that open or close groups, each with its effect.
+    pub(super) events: Vec<(u32, u32)>,
+    /// On its own rows, in order.
+    pub(super) findings: Vec<Finding>,
+    /// On the first rows of groups that started in an earlier chunk.
+    pub(super) earlier_findings: Vec<Finding>,
+    pub(super) controls: Vec<Control>,
+    /// Its share of each group that it does not hold whole, outermost first.
+    pub(super) spans: Vec<Span>,
+    /// How many rows of a catch-all type have each code.
+    pub(super) own_codes: Vec<(String, u64)>,
+    /// The rows of `entry.held`, read when first needed.
+    pub(super) held_rows: Vec<OnceCell<Rows>>,
+    pub(super) statuses: OnceCell<Vec<Status>>,
+    /// The run found last, which is nearly always the one wanted next or the one before it.
+    last_run: Cell<usize>,
+    related_depth: Cell<u8>,
+}
+
+impl Chunk {
+    pub(super) fn new(plan: Arc<Plan>) -> Chunk {
+        Chunk {
+            rows: Rows::new(plan.reader.clone()),
+            entry: Checkpoint::default(),
+            is_placed: false,
+            buckets: vec![Vec::new(); Kind::of(plan.reader.layout().records.len()).index()],
+            instances: Vec::new(),
+            runs: Vec::new(),
+            strays: Vec::new(),
+            events: Vec::new(),
+            findings: Vec::new(),
+            earlier_findings: Vec::new(),
+            controls: Vec::new(),
+            spans: Vec::new(),
+            own_codes: Vec::new(),
+            held_rows: Vec::new(),
+            statuses: OnceCell::new(),
+            last_run: Cell::new(0),
+            related_depth: Cell::new(0),
+            plan,
+        }
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        self.plan.reader.layout()
+    }
+
+    #[inline]
+    pub fn rows(&self) -> &Rows {
+        &self.rows
+    }
+
+    #[inline]
+    pub fn row(&self, index: usize) -> Row<'_> {
+        self.rows.row(index, self)
+    }
+
+    /// The rows of one kind, in order.
+    #[inline]
+    pub fn rows_of(&self, kind: Kind) -> &[u32] {
+        &self.buckets[kind.index()]
+    }
+
+    /// How many rows of a catch-all type have each code.
+    pub fn own_codes(&self) -> &[(String, u64)] {
+        &self.own_codes
+    }
+
+    pub fn entry(&self) -> &Checkpoint {
+        &self.entry
+    }
+
+    /// Whether its lines and groups are known; see [`Scanner::guess`](super::Scanner::guess).
+    pub fn is_placed(&self) -> bool {
+        self.is_placed
+    }
+
+    /// Whether the file ends with it.
+    pub fn is_last(&self) -> bool {
+        self.rows.end() >= self.plan.reader.source().bytes().len()
+    }
+
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    pub fn findings_on(&self, row: usize) -> &[Finding] {
+        let offset = self.rows.offset(row);
+        let from = &self.findings[self.findings.partition_point(|finding| finding.offset < offset)..];
+        &from[..from.iter().take_while(|finding| finding.offset == offset).count()]
+    }
+
+    /// The controls of the groups that it holds whole.
+    pub fn controls(&self) -> &[Control] {
+        &self.controls
+    }
+
+    /// The controls on its rows whose groups reach past it, with their declared sides alone.
+    pub fn waiting(&self) -> impl Iterator<Item = Control> {
+        self.spans.iter().flat_map(|span| &span.waiting).filter_map(Waiting::unsettled)
+    }
+
+    pub(super) fn finding(&self, row: usize, severity: Severity, fault: Fault) -> Finding {
+        Finding {
+            offset: self.rows.offset(row),
+            line: self.line(row).unwrap_or(0),
+            kind: self.rows.kinds()[row],
+            severity,
+            fault,
+        }
+    }
+
+    /// An error on the first row of a group.
+    pub(super) fn finding_on_group(&self, instance: usize, fault: Fault) -> Finding {
+        match instance.checked_sub(1).and_then(|depth| self.entry.open.get(depth)) {
+            Some(open) => {
+                Finding { offset: open.offset, line: open.line, kind: open.kind, severity: Severity::Error, fault }
+            }
+            None => self.finding(self.instances[instance].first as usize, Severity::Error, fault),
+        }
+    }
+
+    /// Adds the verdicts on its rows that came only when a later chunk closed their groups.
+    pub fn learn(&mut self, late: &Late) {
+        let known = self.findings.len();
+        for finding in late.findings_in(self.rows.start()..self.rows.end()) {
+            if !self.findings_among(known, finding.offset).contains(finding) {
+                self.findings.push(finding.clone());
+            }
+        }
+        if self.findings.len() > known {
+            self.findings.sort_by_key(|finding| finding.offset);
+            self.statuses.take();
+        }
+    }
+
+    fn findings_among(&self, count: usize, offset: usize) -> &[Finding] {
+        let sorted = &self.findings[..count];
+        &sorted[sorted.partition_point(|finding| finding.offset < offset)
+            ..sorted.partition_point(|finding| finding.offset <= offset)]
+    }
+
+    pub fn instances(&self) -> &[Instance] {
+        &self.instances
+    }
+
+    /// Whether an instance started before this chunk. The file always did.
+    pub fn is_carried(&self, instance: usize) -> bool {
+        instance <= self.entry.open.len()
+    }
+
+    /// The rows of this chunk that lie in an instance, strays and empty lines included.
+    pub fn rows_in(&self, instance: usize) -> Range<usize> {
+        let Instance { first, end, .. } = self.instances[instance];
+        first as usize..self.rows.len().min(end as usize)
+    }
+
+    /// The offset of an instance's first row.
+    pub fn start_of(&self, instance: usize) -> usize {
+        match instance {
+            0 => 0,
+            _ if self.is_carried(instance) => self.entry.open[instance - 1].offset,
+            _ => self.rows.offset(self.instances[instance].first as usize),
+        }
+    }
+
+    #[inline]
+    fn run(&self, row: usize) -> Run {
+        let holds = |run: usize| {
+            self.runs.get(run).is_some_and(|run| run.first as usize <= row)
+                && self.runs.get(run + 1).is_none_or(|next| next.first as usize > row)
+        };
+        let last = self.last_run.get();
+        let run = [last, last + 1]
+            .into_iter()
+            .find(|run| holds(*run))
+            .unwrap_or_else(|| self.runs.partition_point(|run| run.first as usize <= row) - 1);
+        self.last_run.set(run);
+        self.runs[run]
+    }
+
+    /// The innermost instance open at a row, whether or not the row joins it.
+    #[inline]
+    pub fn instance_at(&self, row: usize) -> usize {
+        self.run(row).instance as usize
+    }
+
+    #[inline]
+    pub fn is_stray(&self, row: usize) -> bool {
+        !self.strays.is_empty() && self.strays.binary_search(&(row as u32)).is_ok()
+    }
+
+    /// An instance, then those around it, ending with the file.
+    #[inline]
+    pub fn outward(&self, instance: usize) -> impl Iterator<Item = usize> {
+        std::iter::successors(Some(instance), |instance| {
+            (*instance > 0).then(|| self.instances[*instance].parent as usize)
+        })
+    }
+
+    /// The groups that hold a row, innermost first.
+    #[inline]
+    pub fn groups_of(&self, row: usize) -> impl Iterator<Item = GroupId> {
+        self.outward(if self.is_stray(row) { 0 } else { self.instance_at(row) })
+            .filter_map(|instance| self.instances[instance].id())
+    }
+
+    /// Whether the row follows one of unknown type that may have been the header of its group.
+    #[inline]
+    pub fn is_in_doubt(&self, row: usize) -> bool {
+        self.run(row).in_doubt && !self.is_stray(row)
+    }
+
+    /// Whether any of its rows is [in doubt](Self::is_in_doubt).
+    pub fn has_doubts(&self) -> bool {
+        self.entry.in_doubt || !self.rows_of(Kind::UNKNOWN).is_empty()
+    }
+
+    /// The record that a continuation row belongs to; any other row is its own head.
+    pub fn head_of(&self, row: usize) -> usize {
+        let kinds = self.rows.kinds();
+        if kinds[row] != Kind::CONTINUATION {
+            return row;
+        }
+        (0..row).rfind(|row| !matches!(kinds[*row], Kind::CONTINUATION | Kind::BLANK)).unwrap_or(row)
+    }
+
+    pub fn statuses(&self) -> &[Status] {
+        self.statuses.get_or_init(|| {
+            let mut statuses = vec![Status::Valid; self.rows.len()];
+            for finding in self.findings.iter().filter(|finding| finding.is_error()) {
+                let row = self.row(self.head_of(self.rows.row_at(finding.offset)));
+                let reads = || {
+                    row.cells().all(|cell| row.field(cell).severity == Severity::Warning || row.flaw(cell).is_none())
+                };
+                let status = if finding.fault.sizes().is_some() && reads() { Status::Loadable } else { Status::Review };
+                statuses[row.index()] = statuses[row.index()].max(status);
+            }
+            if self.has_doubts() {
+                (0..statuses.len()).filter(|row| self.is_in_doubt(*row)).for_each(|row| statuses[row] = Status::Review);
+            }
+            self.rows_of(Kind::CONTINUATION)
+                .iter()
+                .for_each(|row| statuses[*row as usize] = statuses[self.head_of(*row as usize)]);
+            statuses
+        })
+    }
+
+    /// The last row of a kind in `rows` that is no stray and that `accept` takes.
+    pub(super) fn last_of(&self, kind: Kind, rows: Range<usize>, accept: impl Fn(usize) -> bool) -> Option<usize> {
+        let bucket = self.rows_of(kind);
+        let before =
+            bucket[..bucket.partition_point(|row| (*row as usize) < rows.end)].iter().rev().map(|row| *row as usize);
+        before.take_while(|row| *row >= rows.start).find(|row| !self.is_stray(*row) && accept(*row))
+    }
+
+    /// The last row of a type before `before` that an instance holds directly.
+    pub(super) fn last_held(&self, record: usize, instance: usize, before: usize) -> Option<usize> {
+        let Instance { group, first, depth, .. } = self.instances[instance];
+        let is_grouped = self.layout().records[record].is_grouped && self.is_placed;
+        let can_hold = !is_grouped || depth > 0 && self.layout().groups[group as usize].names[record];
+        can_hold
+            .then(|| self.last_of(Kind::of(record), first as usize..before, |row| self.instance_at(row) == instance))?
+    }
+
+    /// A field of another row, as seen from just before row `before` inside `instance`, by a row of `kind`.
+    pub(super) fn related_in(&self, instance: usize, before: usize, kind: Kind, field: FieldRef) -> Value<'_> {
+        let held = |accept: &dyn Fn(&Held) -> bool| self.entry.held.iter().rposition(accept).map(Relative::Held);
+        let (found, slot) = match (field, kind.record()) {
+            (FieldRef::Latest { record, slot }, _) => {
+                let carried = |instance: usize| {
+                    held(&|held| {
+                        held.kind == Kind::of(record) && held.depth == Some(instance as u8) && self.is_carried(instance)
+                    })
+                };
+                (
+                    self.outward(instance).find_map(|instance| {
+                        self.last_held(record, instance, before).map(Relative::Here).or_else(|| carried(instance))
+                    }),
+                    slot,
+                )
+            }
+            (FieldRef::Previous(slot), Some(record)) => {
+                let holds_several = |instance: &usize| {
+                    self.instances[*instance].id().is_none_or(|id| self.layout().groups[id.group].holds_several[record])
+                };
+                let scope = self.outward(instance).find(holds_several).unwrap_or(0);
+                let here =
+                    self.last_of(kind, self.instances[scope].first as usize..before, |_| true).map(Relative::Here);
+                (here.or_else(|| held(&|held| held.kind == kind && held.offset >= self.start_of(scope))), slot)
+            }
+            _ => (None, 0),
+        };
+        let depth = self.related_depth.get();
+        let Some(found) = found.filter(|_| depth < RELATED_DEPTH) else { return Value::Null };
+        self.related_depth.set(depth + 1);
+        let value = match found {
+            Relative::Here(row) => self.row(row).slot(slot),
+            Relative::Held(index) => {
+                let Held { offset, kind, .. } = self.entry.held[index];
+                let rows =
+                    self.held_rows[index].get_or_init(|| Rows::single(self.plan.reader.clone(), offset, Some(kind)));
+                if rows.is_empty() { Value::Null } else { rows.row(0, &Earlier(self)).slot(slot).into_owned() }
+            }
+        };
+        self.related_depth.set(depth);
+        value
+    }
+}
+
+enum Relative {
+    Here(usize),
+    /// In an earlier chunk: an index into the checkpoint's held rows.
+    Held(usize),
+}
+
+impl Context for Chunk {
+    fn related(&self, row: usize, kind: Kind, field: FieldRef) -> Value<'_> {
+        self.related_in(self.instance_at(row), row, kind, field)
+    }
+
+    fn line(&self, row: usize) -> Option<u64> {
+        self.is_placed.then(|| self.entry.line + self.rows.lines_before(row))
+    }
+
+    fn status(&self, row: usize) -> Option<&'static str> {
+        Some(self.statuses()[row].name())
+    }
+}
+
+/// The context of a row held over from before a chunk: the other rows held over with it.
+struct Earlier<'a>(&'a Chunk);
+
+impl Context for Earlier<'_> {
+    fn related(&self, _: usize, _: Kind, field: FieldRef) -> Value<'_> {
+        self.0.related_in(self.0.entry.open.len(), 0, Kind::UNKNOWN, field)
+    }
+}

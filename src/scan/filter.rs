@@ -1,0 +1,78 @@
+//! Chooses a chunk's rows by an expression that a user typed.
+
+use regex::bytes::Regex;
+
+use super::{Chunk, Depth};
+use crate::expr::{Expr, FieldRef, Mistake, Operation, Property, Type};
+use crate::layout::{Layout, Query};
+use crate::record::Kind;
+use crate::source::Charset;
+
+#[derive(Clone, Debug)]
+pub struct Filter {
+    pub query: Query,
+    /// Something that every chosen row's text matches. Searching a whole chunk for it is far quicker
+    /// than asking each row.
+    needle: Option<Regex>,
+}
+
+impl Query {
+    /// How deep a scan must go for its value to be known.
+    pub fn depth(&self) -> Depth {
+        if self.reads_status() {
+            Depth::Checks
+        } else if self.any(|part| matches!(part, Expr::Field(FieldRef::Latest { .. } | FieldRef::Previous(_)))) {
+            Depth::Groups
+        } else {
+            Depth::Rows
+        }
+    }
+}
+
+fn needle(expr: &Expr) -> Option<Regex> {
+    match expr {
+        Expr::Apply(Operation::And, parts) => parts.iter().find_map(needle),
+        Expr::Matches(text, pattern) if **text == Expr::Property(Property::Text) => {
+            // Anchors and word edges mean other things in a chunk than in a row.
+            let is_free = regex_syntax::parse(pattern.0.as_str()).ok()?.properties().look_set().is_empty();
+            is_free.then(|| Regex::new(pattern.0.as_str()).ok())?
+        }
+        _ => None,
+    }
+}
+
+impl Filter {
+    pub fn new(layout: &Layout, text: &str) -> Result<Filter, Mistake> {
+        let query = layout.query(text, Type::Bool)?;
+        Ok(Filter { needle: needle(query.on(None)), query })
+    }
+
+    pub fn accepts(&self, chunk: &Chunk, row: usize) -> bool {
+        let row = chunk.row(chunk.head_of(row));
+        row.kind().is_data() && row.eval(self.query.on(row.kind().record())).is_true()
+    }
+
+    /// Appends the data rows that it accepts, in order. A continuation goes with its record.
+    pub fn select(&self, chunk: &Chunk, chosen: &mut Vec<u32>) {
+        let rows = chunk.rows();
+        let is_own_text = || {
+            rows.is_ascii()
+                || rows.reader().known_charset() == Some(&Charset::UTF_8)
+                    && simdutf8::basic::from_utf8(&rows.text()[..rows.content(rows.len() - 1).end]).is_ok()
+        };
+        let Some(needle) = self.needle.as_ref().filter(|_| {
+            !rows.is_empty() && !rows.is_wrapped() && chunk.rows_of(Kind::CONTINUATION).is_empty() && is_own_text()
+        }) else {
+            return chosen.extend((0..rows.len() as u32).filter(|row| self.accepts(chunk, *row as usize)));
+        };
+        let (text, mut row) = (&rows.text()[..rows.content(rows.len() - 1).end], 0);
+        while let Some(end) =
+            (row < rows.len()).then(|| needle.shortest_match_at(text, rows.content(row).start)).flatten()
+        {
+            // No row that ends before the earliest match does can hold one.
+            row = row.max(rows.first_reaching(end));
+            chosen.extend(self.accepts(chunk, row).then_some(row as u32));
+            row += 1;
+        }
+    }
+}

@@ -1,0 +1,75 @@
+//! What a scan says of a row or a total.
+
+use crate::layout::Cell;
+use crate::layout::spec::Severity;
+use crate::record::{Fault, Kind, Sides};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// Where its row starts, which is what names the row.
+    pub offset: usize,
+    /// 0 in a chunk that the scan has not reached.
+    pub line: u64,
+    pub kind: Kind,
+    pub severity: Severity,
+    pub fault: Fault,
+}
+
+impl Finding {
+    pub fn is_error(&self) -> bool {
+        self.severity == Severity::Error
+    }
+}
+
+/// One of a group's instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct GroupId {
+    pub group: usize,
+    /// 1, 2, 3 through the file.
+    pub number: u64,
+}
+
+/// An `equals` with a total in it, on one row.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Control {
+    pub offset: usize,
+    pub line: u64,
+    pub check: usize,
+    pub cell: Cell,
+    /// The group that its totals cover; `None` for the whole file.
+    pub scope: Option<GroupId>,
+    pub sides: Sides,
+    pub outcome: Outcome,
+}
+
+/// In the order in which they are reported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    Failed,
+    /// A side is blank, or needs a value that cannot be read.
+    NotChecked,
+    Passed,
+}
+
+/// How fit a row is to load, from best to worst.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Status {
+    #[default]
+    Valid,
+    /// Its only fault is its shape, and every field that it holds still reads.
+    Loadable,
+    Review,
+}
+
+impl Status {
+    pub const ALL: [Status; 3] = [Status::Valid, Status::Loadable, Status::Review];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Status::Valid => "valid",
+            Status::Loadable => "loadable",
+            Status::Review => "review",
+        }
+    }
+}

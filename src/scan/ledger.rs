@@ -1,0 +1,113 @@
+//! The last stage, in order: carries totals from chunk to chunk, and settles a group when it ends.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use anyhow::{Result, bail};
+
+use super::totals::{Tally, Waiting, add};
+use super::{Chunk, Control, Depth, Finding, Summary};
+use crate::layout::spec::Severity;
+use crate::limits;
+use crate::record::{Context, Fault, Kind};
+
+/// Verdicts that a chunk cannot reach by itself, because their groups span chunks. Both lists only grow.
+#[derive(Clone, Debug, Default)]
+pub struct Late {
+    findings: Vec<Finding>,
+    /// Places in `findings`, by the offset of their row.
+    by_offset: BTreeMap<usize, Vec<usize>>,
+    controls: Vec<Control>,
+}
+
+impl Late {
+    pub fn findings_in(&self, offsets: Range<usize>) -> impl DoubleEndedIterator<Item = &Finding> {
+        self.by_offset.range(offsets).flat_map(|(_, places)| places).map(|place| &self.findings[*place])
+    }
+
+    /// In the order in which they were settled.
+    pub fn controls(&self) -> &[Control] {
+        &self.controls
+    }
+
+    /// It changes whenever a finding is added.
+    pub fn finding_count(&self) -> usize {
+        self.findings.len()
+    }
+
+    /// Copies what `ahead`, a later state of the same scan, has that this lacks.
+    pub fn catch_up(&mut self, ahead: &Late) {
+        ahead.findings[self.findings.len()..].iter().for_each(|finding| self.add(finding.clone()));
+        self.controls.extend_from_slice(&ahead.controls[self.controls.len()..]);
+    }
+
+    fn add(&mut self, finding: Finding) {
+        self.by_offset.entry(finding.offset).or_default().push(self.findings.len());
+        self.findings.push(finding);
+    }
+}
+
+pub(super) struct Ledger {
+    pub summary: Summary,
+    depth: Depth,
+    /// The file and the open groups, outermost first: their totals so far, and the checks that wait on them.
+    open: Vec<(Vec<Tally>, Vec<Waiting>)>,
+}
+
+impl Ledger {
+    pub fn new(summary: Summary, depth: Depth) -> Ledger {
+        Ledger { summary, depth, open: Vec::new() }
+    }
+
+    /// `started` is how many of each group have started when the chunk ends.
+    pub fn add(&mut self, chunk: &Chunk, started: &[u64]) -> Result<()> {
+        self.summary.add_rows(chunk, started);
+        if self.depth < Depth::Checks {
+            return Ok(());
+        }
+        chunk.findings.iter().for_each(|finding| self.summary.add_finding(finding));
+        chunk.controls.iter().for_each(|control| self.summary.add_control(control));
+        let (mut findings, mut controls) = (chunk.earlier_findings.clone(), Vec::new());
+        let mut carried = std::mem::take(&mut self.open).into_iter();
+        for span in &chunk.spans {
+            let before = if chunk.is_carried(span.instance) { carried.next() } else { None };
+            let (tallies, mut waiting) = match before {
+                Some((tallies, waiting)) => {
+                    (tallies.into_iter().zip(&span.tallies).map(|(before, here)| add(before, *here)).collect(), waiting)
+                }
+                None => (span.tallies.clone(), Vec::new()),
+            };
+            waiting.extend(span.waiting.iter().cloned());
+            if waiting.len() + self.summary.late.controls.len() / 8 > limits::WAITING_CONTROLS {
+                let line = chunk.line(0).unwrap_or(0);
+                bail!(
+                    "near line {line}, more than {} controls are waiting for one group to end; put the records that hold them in a smaller group",
+                    limits::WAITING_CONTROLS
+                );
+            }
+            if chunk.instances[span.instance].is_closed() {
+                waiting.into_iter().for_each(|waiting| {
+                    waiting.settle(chunk.layout(), |measure| tallies[measure], &mut controls, &mut findings)
+                });
+            } else {
+                self.open.push((tallies, waiting));
+            }
+        }
+        if chunk.is_last() && self.summary.records() == 0 {
+            findings.push(Finding {
+                offset: 0,
+                line: 1,
+                kind: Kind::BLANK,
+                severity: Severity::Error,
+                fault: Fault::Empty,
+            });
+        }
+        for finding in findings {
+            self.summary.add_finding(&finding);
+            self.summary.late.add(finding);
+        }
+        controls.iter().for_each(|control| self.summary.add_control(control));
+        self.summary.late.controls.extend(controls);
+        Ok(())
+    }
+}

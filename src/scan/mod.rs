@@ -1,0 +1,185 @@
+//! The whole file, in parallel: groups, totals and findings.
+//!
+//! The file is cut into [`Chunk`]s that stay in cache. One worker takes a chunk through four stages:
+//!
+//! 1. in parallel, frame and classify its rows, from a guess at where the first one starts;
+//! 2. in order, verify the guess and [walk](walk) the groups, which fixes the next chunk's [`Checkpoint`];
+//! 3. in parallel, [check](check) fields and add up [totals](totals);
+//! 4. in order, settle the groups that span chunks in the [ledger](ledger), and tell the listener.
+//!
+//! Nothing is kept for each row. A checkpoint is enough to [derive](Scanner::derive) its chunk again.
+
+mod check;
+mod chunk;
+mod filter;
+mod finding;
+mod ledger;
+mod pipeline;
+mod sieve;
+mod summary;
+mod totals;
+mod unique;
+mod walk;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+
+use anyhow::Result;
+
+pub use chunk::{Chunk, Instance};
+pub use filter::Filter;
+pub use finding::{Control, Finding, GroupId, Outcome, Status};
+pub use ledger::Late;
+pub use summary::{Cluster, Summary};
+pub use walk::Checkpoint;
+
+use crate::layout::Layout;
+use crate::record::Reader;
+
+const LEAST_CHUNK_BYTES: usize = 256 << 10;
+const MOST_CHUNK_BYTES: usize = 4 << 20;
+/// Chunks grow with the file so that a checkpoint for each stays within this.
+const INDEX_BYTES: usize = 8 << 20;
+
+/// Tells background work to stop. Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Cancels on Ctrl-C or a request to end. A second one ends the process at once.
+    pub fn on_interrupt(&self) -> std::io::Result<()> {
+        signal_hook::consts::TERM_SIGNALS.iter().try_for_each(|signal| {
+            signal_hook::flag::register_conditional_shutdown(*signal, 2, self.0.clone())?;
+            signal_hook::flag::register(*signal, self.0.clone()).map(drop)
+        })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The error of work that was cancelled.
+#[derive(Debug, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;
+
+/// How much a scan finds out. Each depth includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    /// Rows and their types.
+    Rows,
+    /// Groups, and so the fields of parents.
+    Groups,
+    /// Every check.
+    Checks,
+}
+
+/// Scans one file under one layout. Clones are cheap.
+#[derive(Clone)]
+pub struct Scanner {
+    pub(crate) plan: Arc<Plan>,
+    pub chunk_bytes: usize,
+    pub depth: Depth,
+    /// How many findings of each cluster, and controls of each outcome, the summary keeps.
+    pub limit: usize,
+    pub cancel: Cancel,
+    /// Verdicts from an earlier scan, which each chunk then knows as soon as it is read. The summary
+    /// of a scan that has them counts them twice, so use the earlier one.
+    pub late: Option<Arc<Late>>,
+}
+
+/// What every chunk needs, worked out once.
+pub(crate) struct Plan {
+    reader: Arc<Reader>,
+    /// By record type.
+    sieves: Vec<Vec<sieve::Sieve>>,
+    seen: Mutex<unique::Seen>,
+}
+
+impl Scanner {
+    pub fn new(reader: Arc<Reader>) -> Scanner {
+        let checkpoint_bytes = 400 + 16 * reader.layout().records.len();
+        let chunk_bytes = (reader.source().bytes().len() / (INDEX_BYTES / checkpoint_bytes))
+            .next_power_of_two()
+            .clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
+        let sieves = reader.layout().records.iter().map(|record| sieve::Sieve::for_record(record, &reader)).collect();
+        let plan = Arc::new(Plan { reader, sieves, seen: Mutex::default() });
+        Scanner { plan, chunk_bytes, depth: Depth::Checks, limit: 100, cancel: Cancel::default(), late: None }
+    }
+
+    pub fn reader(&self) -> &Arc<Reader> {
+        &self.plan.reader
+    }
+
+    pub fn layout(&self) -> &Arc<Layout> {
+        self.plan.reader.layout()
+    }
+
+    /// The file's size in bytes.
+    pub fn size(&self) -> usize {
+        self.reader().source().bytes().len()
+    }
+
+    /// Chunk `n` holds the rows that start in the `n`th stretch of `chunk_bytes`.
+    pub fn chunk_count(&self) -> usize {
+        self.size().div_ceil(self.chunk_bytes).max(1)
+    }
+
+    fn stretch(&self, index: usize) -> (usize, usize) {
+        (index * self.chunk_bytes, (index + 1) * self.chunk_bytes)
+    }
+
+    /// Scans the file for its summary alone.
+    pub fn summarize(&self) -> Result<Summary> {
+        self.run(|_, ()| Ok(()), |_, (), _| Ok(()))
+    }
+
+    /// Scans the file. Each chunk goes to `prepare` on some thread, with that thread's own `Part` to work
+    /// in, and then to `commit` in the file's order, with the summary so far. An error ends the scan.
+    pub fn run<Part: Default>(
+        &self,
+        prepare: impl Fn(&Chunk, &mut Part) -> Result<()> + Sync,
+        commit: impl FnMut(&Chunk, &mut Part, &Summary) -> Result<()> + Send,
+    ) -> Result<Summary> {
+        pipeline::run(self, prepare, commit)
+    }
+
+    /// The checkpoint of the first chunk.
+    pub fn start(&self) -> Checkpoint {
+        Checkpoint::start(self.reader())
+    }
+
+    /// The chunk that a scan met at this checkpoint, as the scan saw it.
+    pub fn derive(&self, entry: &Checkpoint) -> Result<Chunk> {
+        let mut chunk = Chunk::new(self.plan.clone());
+        chunk.rows.frame(entry.offset, self.stretch(entry.index).1);
+        chunk.walk(entry.clone(), self.depth)?;
+        self.finish(&mut chunk, &mut check::Scratch::default());
+        Ok(chunk)
+    }
+
+    /// A chunk that the scan has not reached: its rows and their own faults, with no line numbers, groups or
+    /// totals. `None` where rows can be found only from the start.
+    pub fn guess(&self, index: usize) -> Option<Chunk> {
+        let (mut chunk, (from, limit)) = (Chunk::new(self.plan.clone()), self.stretch(index));
+        chunk.rows.frame_by_guess(from, limit).then(|| {
+            chunk.float(index);
+            self.finish(&mut chunk, &mut check::Scratch::default());
+            chunk
+        })
+    }
+
+    fn finish(&self, chunk: &mut Chunk, scratch: &mut check::Scratch) {
+        if self.depth == Depth::Checks {
+            chunk.check(scratch);
+        }
+        if let Some(late) = &self.late {
+            chunk.learn(late);
+        }
+    }
+}

@@ -1,0 +1,180 @@
+//! What a scan has found so far: whole counts, and the first few of each kind of finding.
+
+use std::ops::RangeInclusive;
+
+use indexmap::IndexMap;
+
+use super::{Chunk, Control, Finding, Late, Outcome};
+use crate::layout::spec::Severity;
+use crate::layout::{Layout, Symbol};
+use crate::limits;
+use crate::record::{Fault, Flaw, Kind};
+
+#[derive(Clone, Debug, Default)]
+pub struct Summary {
+    /// How far into the file the scan has come.
+    pub bytes: usize,
+    pub is_complete: bool,
+    /// Physical lines, or records where line ends do not frame them.
+    pub lines: u64,
+    /// Rows by [`Kind::index`].
+    kinds: Vec<u64>,
+    /// The rows of a catch-all type, by their own codes.
+    pub own_codes: IndexMap<String, u64>,
+    /// How many of each group have started.
+    pub groups: Vec<u64>,
+    pub errors: u64,
+    pub warnings: u64,
+    clusters: IndexMap<Likeness, Cluster, foldhash::fast::RandomState>,
+    /// By outcome: how many, and the first few.
+    controls: [(u64, Vec<Control>); 3],
+    pub late: Late,
+    limit: usize,
+}
+
+/// Findings of one sort on one field or record type.
+#[derive(Clone, Debug)]
+pub struct Cluster {
+    pub count: u64,
+    /// The first in the file, up to the scan's limit; never empty.
+    pub findings: Vec<Finding>,
+    /// For rows of the wrong shape, the least and greatest size found.
+    pub sizes: Option<RangeInclusive<u32>>,
+}
+
+/// What the findings of one cluster have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Likeness {
+    fault: std::mem::Discriminant<Fault>,
+    kind: Option<Kind>,
+    /// The field, check or group.
+    subject: usize,
+    flaw: Option<std::mem::Discriminant<Flaw>>,
+    item: Option<Symbol>,
+}
+
+impl Likeness {
+    fn of(finding: &Finding) -> Likeness {
+        let any =
+            Likeness { fault: std::mem::discriminant(&finding.fault), kind: None, subject: 0, flaw: None, item: None };
+        match &finding.fault {
+            Fault::Field { cell, flaw } => Likeness {
+                kind: Some(finding.kind),
+                subject: cell.field,
+                flaw: Some(std::mem::discriminant(flaw)),
+                ..any
+            },
+            Fault::Missing { group, item } => Likeness { subject: *group, item: Some(*item), ..any },
+            Fault::Length { .. } | Fault::Columns { .. } | Fault::Order => Likeness { kind: Some(finding.kind), ..any },
+            fault => Likeness { subject: fault.check().unwrap_or(0), ..any },
+        }
+    }
+}
+
+/// Keeps the `limit` items that come first in the file, though a few arrive late.
+fn keep_first<T: Clone>(items: &mut Vec<T>, item: &T, limit: usize, place: impl Fn(&T) -> (usize, usize)) {
+    if items.len() >= limit && items.last().is_none_or(|last| place(last) <= place(item)) {
+        return;
+    }
+    items.insert(items.partition_point(|other| place(other) <= place(item)), item.clone());
+    items.truncate(limit);
+}
+
+impl Summary {
+    /// The summary of no rows yet.
+    pub fn new(layout: &Layout, limit: usize) -> Summary {
+        Summary {
+            kinds: vec![0; Kind::of(layout.records.len()).index()],
+            groups: vec![0; layout.groups.len()],
+            limit,
+            ..Summary::default()
+        }
+    }
+
+    pub fn count(&self, kind: Kind) -> u64 {
+        self.kinds[kind.index()]
+    }
+
+    /// Rows of every type, of unknown type, and the row of column names.
+    pub fn records(&self) -> u64 {
+        self.kinds.iter().sum::<u64>() - self.other_lines()
+    }
+
+    /// Empty lines, skipped lines, comments and padding.
+    pub fn other_lines(&self) -> u64 {
+        self.count(Kind::BLANK) + self.count(Kind::NOTE)
+    }
+
+    /// Errors before warnings, and then in the order in which they start.
+    pub fn clusters(&self) -> Vec<&Cluster> {
+        let mut clusters: Vec<&Cluster> = self.clusters.values().collect();
+        clusters.sort_by_key(|cluster| {
+            let Finding { severity, offset, fault, .. } = &cluster.findings[0];
+            (*severity, *offset, fault.name(), fault.cell().map(|cell| cell.start), fault.check())
+        });
+        clusters
+    }
+
+    pub fn control_count(&self, outcome: Outcome) -> u64 {
+        self.controls[outcome as usize].0
+    }
+
+    /// The first controls of each outcome, failed ones first.
+    pub fn controls(&self) -> impl Iterator<Item = &Control> {
+        self.controls.iter().flat_map(|(_, controls)| controls)
+    }
+
+    /// A copy without the late verdicts, which grow with the file.
+    pub fn snapshot(&self) -> Summary {
+        let Summary { kinds, own_codes, groups, clusters, controls, .. } = self;
+        Summary {
+            kinds: kinds.clone(),
+            own_codes: own_codes.clone(),
+            groups: groups.clone(),
+            clusters: clusters.clone(),
+            controls: controls.clone(),
+            late: Late::default(),
+            ..*self
+        }
+    }
+
+    pub(super) fn add_rows(&mut self, chunk: &Chunk, started: &[u64]) {
+        let rows = chunk.rows();
+        (self.bytes, self.is_complete) = (rows.end(), chunk.is_last());
+        self.lines += rows.lines_before(rows.len());
+        self.kinds.iter_mut().zip(&chunk.buckets).for_each(|(count, rows)| *count += rows.len() as u64);
+        self.groups.copy_from_slice(started);
+        for (code, count) in &chunk.own_codes {
+            if let Some(known) = self.own_codes.get_mut(code) {
+                *known += count;
+            } else if self.own_codes.len() < limits::OWN_CODES {
+                self.own_codes.insert(code.clone(), *count);
+            }
+        }
+    }
+
+    pub(super) fn add_finding(&mut self, finding: &Finding) {
+        *if finding.severity == Severity::Error { &mut self.errors } else { &mut self.warnings } += 1;
+        let cluster = self.clusters.entry(Likeness::of(finding)).or_insert_with(|| Cluster {
+            count: 0,
+            findings: Vec::new(),
+            sizes: None,
+        });
+        cluster.count += 1;
+        if let Some((_, found)) = finding.fault.sizes() {
+            cluster.sizes = Some(
+                cluster
+                    .sizes
+                    .as_ref()
+                    .map_or(found..=found, |sizes| found.min(*sizes.start())..=found.max(*sizes.end())),
+            );
+        }
+        keep_first(&mut cluster.findings, finding, self.limit.max(1), |finding| (finding.offset, 0));
+    }
+
+    pub(super) fn add_control(&mut self, control: &Control) {
+        let (count, controls) = &mut self.controls[control.outcome as usize];
+        *count += 1;
+        keep_first(controls, control, self.limit, |control| (control.offset, control.check));
+    }
+}

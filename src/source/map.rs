@@ -1,0 +1,55 @@
+//! Memory maps: of the input, and of private scratch space.
+
+use std::fs::File;
+use std::io;
+
+use memmap2::{Mmap, MmapMut};
+
+/// Scratch space above this size lives in a file, so that the system can page it out.
+const SCRATCH_IN_MEMORY: usize = 16 << 20;
+
+pub struct Map(Mmap);
+
+impl Map {
+    pub fn new(file: &File) -> io::Result<Map> {
+        // SAFETY: the map is read-only, and its bytes are only ever treated as untrusted input.
+        unsafe { Mmap::map(file) }.map(Map)
+    }
+
+    #[inline]
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+/// Zeroed bytes for work that grows with the input. A large one is a private file with no name.
+pub struct Scratch(MmapMut);
+
+impl Scratch {
+    pub fn zeroed(size: usize) -> io::Result<Scratch> {
+        if size <= SCRATCH_IN_MEMORY {
+            return MmapMut::map_anon(size).map(Scratch);
+        }
+        let mut file = tempfile::tempfile()?;
+        // Written out, not sparse: a full disk must be an error here and not a fault in the map later.
+        io::copy(
+            &mut io::Read::take(io::repeat(0), size as u64),
+            &mut io::BufWriter::with_capacity(1 << 20, &mut file),
+        )?;
+        // SAFETY: the file has no name, so no other program can change it.
+        unsafe { MmapMut::map_mut(&file) }.map(Scratch)
+    }
+}
+
+impl std::ops::Deref for Scratch {
+    type Target = [u8];
+    fn deref(&self) -> &[u8] {
+        &self.0
+    }
+}
+
+impl std::ops::DerefMut for Scratch {
+    fn deref_mut(&mut self) -> &mut [u8] {
+        &mut self.0
+    }
+}

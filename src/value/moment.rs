@@ -1,0 +1,249 @@
+//! Dates and times. This is the only module that knows chrono.
+
+use chrono::format::{Item, Numeric, Parsed, StrftimeItems};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Timelike};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum MomentKind {
+    Date,
+    Time,
+    DateTime,
+}
+
+/// A date, a time of day, or both, with no zone. A written offset is applied, which gives UTC.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Moment {
+    at: NaiveDateTime,
+    kind: MomentKind,
+}
+
+const EPOCH: NaiveDate = NaiveDate::from_ymd_opt(1970, 1, 1).unwrap();
+
+impl Moment {
+    pub fn kind(self) -> MomentKind {
+        self.kind
+    }
+
+    /// Days since 1970-01-01.
+    pub fn days(self) -> i32 {
+        self.at.date().num_days_from_ce() - EPOCH.num_days_from_ce()
+    }
+
+    /// Nanoseconds since midnight.
+    pub fn nanos(self) -> i64 {
+        i64::from(self.at.num_seconds_from_midnight()) * 1_000_000_000 + i64::from(self.at.nanosecond())
+    }
+
+    /// Orders a date against a date with a time by taking its midnight.
+    pub fn compare(self, other: Moment) -> std::cmp::Ordering {
+        self.at.cmp(&other.at)
+    }
+
+    pub fn plus_days(self, days: i64) -> Option<Moment> {
+        let at = self.at.checked_add_signed(chrono::TimeDelta::try_days(days)?)?;
+        (0..=9999).contains(&at.year()).then_some(Moment { at, ..self })
+    }
+
+    /// Appends the ISO 8601 form.
+    pub fn write(self, out: &mut Vec<u8>) {
+        let pair = |number: u32| [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8];
+        if self.kind != MomentKind::Time {
+            let year = self.at.year() as u32;
+            let ([a, b], [c, d], [e, f], [g, h]) =
+                (pair(year / 100), pair(year % 100), pair(self.at.month()), pair(self.at.day()));
+            out.extend_from_slice(&[a, b, c, d, b'-', e, f, b'-', g, h]);
+        }
+        if self.kind == MomentKind::DateTime {
+            out.push(b'T');
+        }
+        if self.kind != MomentKind::Date {
+            out.extend_from_slice(self.at.time().to_string().as_bytes());
+        }
+    }
+}
+
+/// One strftime pattern, ready to read with.
+#[derive(Clone, Debug)]
+pub struct MomentFormat {
+    pattern: String,
+    kind: MomentKind,
+    items: Vec<Item<'static>>,
+    stencil: Option<Stencil>,
+    /// Two numbers touch, as in `%Y%m%d`, so one that lacks a digit would take its neighbour's.
+    touching: bool,
+}
+
+/// A pattern in which every part has a fixed place, as the range of bytes allowed at each.
+#[derive(Clone, Debug, Default)]
+pub struct Stencil {
+    pub bytes: Vec<(u8, u8)>,
+    century: Option<usize>,
+    year: Option<usize>,
+    pub month: Option<usize>,
+    pub day: Option<usize>,
+    pub hour: Option<usize>,
+    minute: Option<usize>,
+    second: Option<usize>,
+}
+
+impl MomentFormat {
+    pub fn new(pattern: &str, kind: MomentKind) -> Result<MomentFormat, String> {
+        let items = StrftimeItems::new(pattern)
+            .parse_to_owned()
+            .map_err(|_| format!("`{pattern}` is not a strftime pattern"))?;
+        let touching = items.windows(2).any(|pair| matches!(pair, [Item::Numeric(..), Item::Numeric(..)]));
+        let format = MomentFormat { pattern: pattern.into(), kind, stencil: Stencil::of(&items), items, touching };
+        // A pattern that cannot read its own output lacks a part, such as the year.
+        let probe =
+            NaiveDate::from_ymd_opt(2001, 11, 23).and_then(|date| date.and_hms_opt(10, 0, 0)).unwrap_or_default();
+        let written = probe.and_utc().format_with_items(format.items.iter()).to_string();
+        match format.read_any_width(&written) {
+            Some(_) => Ok(format),
+            None if kind == MomentKind::Time => {
+                Err(format!("`{pattern}` does not give a time; write one such as `%H%M`"))
+            }
+            None => Err(format!("`{pattern}` does not give a date; write one such as `%Y%m%d`")),
+        }
+    }
+
+    /// The spellings of ISO 8601.
+    pub fn iso(kind: MomentKind) -> Vec<MomentFormat> {
+        let patterns: &[&str] = match kind {
+            MomentKind::Date => &["%Y-%m-%d", "%Y%m%d"],
+            MomentKind::Time => &["%H:%M:%S", "%H:%M", "%H:%M:%S%.f", "%H%M%S", "%H%M"],
+            MomentKind::DateTime => &[
+                "%Y-%m-%dT%H:%M:%S",
+                "%Y-%m-%d %H:%M:%S",
+                "%Y-%m-%dT%H:%M:%S%.f",
+                "%Y-%m-%d %H:%M:%S%.f",
+                "%Y-%m-%dT%H:%M",
+                "%Y-%m-%d %H:%M",
+                "%Y-%m-%dT%H:%M:%S%.fZ",
+                "%Y-%m-%dT%H:%M:%S%.f%:z",
+            ],
+        };
+        patterns.iter().filter_map(|pattern| MomentFormat::new(pattern, kind).ok()).collect()
+    }
+
+    pub fn pattern(&self) -> &str {
+        &self.pattern
+    }
+
+    pub fn stencil(&self) -> Option<&Stencil> {
+        self.stencil.as_ref()
+    }
+
+    /// Reads text that has no blanks around it.
+    #[inline]
+    pub fn read(&self, text: &[u8]) -> Option<Moment> {
+        match &self.stencil {
+            Some(stencil) if stencil.fits(text) => Some(self.keep(stencil.read(text)?)),
+            Some(_) if self.touching => None,
+            _ => self.read_any_width(std::str::from_utf8(text).ok()?),
+        }
+    }
+
+    fn read_any_width(&self, text: &str) -> Option<Moment> {
+        let mut parsed = Parsed::new();
+        chrono::format::parse(&mut parsed, text, self.items.iter()).ok()?;
+        // Parts that the pattern leaves out take their first value; setting one that it has is refused.
+        if parsed.ordinal().is_none() {
+            _ = parsed.set_day(1);
+        }
+        if parsed.hour_mod_12().is_none() && self.kind != MomentKind::Time {
+            _ = parsed.set_hour(0);
+        }
+        _ = parsed.set_minute(0);
+        let date = if self.kind == MomentKind::Time { EPOCH } else { parsed.to_naive_date().ok()? };
+        let offset = parsed.offset().filter(|_| self.kind == MomentKind::DateTime).unwrap_or(0);
+        let at = date.and_time(parsed.to_naive_time().ok()?) - chrono::TimeDelta::seconds(offset.into());
+        // `%Y` would take the 26 of 3/9/26 for the year 26.
+        (1000..=9999).contains(&at.year()).then(|| self.keep(at))
+    }
+
+    #[inline]
+    fn keep(&self, at: NaiveDateTime) -> Moment {
+        let at = match self.kind {
+            MomentKind::Date => at.date().and_time(NaiveTime::MIN),
+            MomentKind::Time => EPOCH.and_time(at.time()),
+            MomentKind::DateTime => at,
+        };
+        Moment { at, kind: self.kind }
+    }
+}
+
+impl Stencil {
+    fn of(items: &[Item]) -> Option<Stencil> {
+        let mut stencil = Stencil::default();
+        for item in items {
+            let (place, most_tens) = match item {
+                Item::OwnedLiteral(text) | Item::OwnedSpace(text) if text.is_ascii() => {
+                    stencil.bytes.extend(text.bytes().map(|byte| (byte, byte)));
+                    continue;
+                }
+                Item::Numeric(Numeric::Year, _) => {
+                    stencil.century = Some(stencil.bytes.len());
+                    stencil.bytes.extend([(b'0', b'9'); 2]);
+                    (&mut stencil.year, b'9')
+                }
+                Item::Numeric(Numeric::YearMod100, _) => (&mut stencil.year, b'9'),
+                Item::Numeric(Numeric::Month, _) => (&mut stencil.month, b'1'),
+                Item::Numeric(Numeric::Day, _) => (&mut stencil.day, b'3'),
+                Item::Numeric(Numeric::Hour, _) => (&mut stencil.hour, b'2'),
+                Item::Numeric(Numeric::Minute, _) => (&mut stencil.minute, b'5'),
+                Item::Numeric(Numeric::Second, _) => (&mut stencil.second, b'5'),
+                _ => return None,
+            };
+            if place.replace(stencil.bytes.len()).is_some() {
+                return None;
+            }
+            stencil.bytes.extend([(b'0', most_tens), (b'0', b'9')]);
+        }
+        Some(stencil)
+    }
+
+    #[inline]
+    fn fits(&self, text: &[u8]) -> bool {
+        text.len() == self.bytes.len()
+            && text.iter().zip(&self.bytes).all(|(byte, (low, high))| (low..=high).contains(&byte))
+    }
+
+    #[inline]
+    fn read(&self, text: &[u8]) -> Option<NaiveDateTime> {
+        let pair = |place: Option<usize>, absent| {
+            place.map_or(absent, |at| u32::from(text[at] - b'0') * 10 + u32::from(text[at + 1] - b'0'))
+        };
+        let year = pair(self.year, 0);
+        let century = pair(self.century, if year < 70 { 20 } else { 19 }); // chrono's pivot
+        let date = NaiveDate::from_ymd_opt((century * 100 + year) as i32, pair(self.month, 1), pair(self.day, 1))?;
+        date.and_hms_opt(pair(self.hour, 0), pair(self.minute, 0), pair(self.second, 0))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::value::Value;
+
+    fn read(pattern: &str, kind: MomentKind, text: &str) -> Option<String> {
+        MomentFormat::new(pattern, kind).unwrap().read(text.as_bytes()).map(|moment| Value::Moment(moment).to_string())
+    }
+
+    #[test]
+    fn reads_with_and_without_padding() {
+        assert_eq!(read("%m/%d/%Y", MomentKind::Date, "04/12/1961").unwrap(), "1961-04-12");
+        assert_eq!(read("%m/%d/%Y %H:%M", MomentKind::DateTime, "3/9/2026 11:23").unwrap(), "2026-03-09T11:23:00");
+        assert_eq!(read("%d-%b-%y", MomentKind::Date, "05-JAN-26").unwrap(), "2026-01-05");
+        assert_eq!(read("%y%j", MomentKind::Date, "26032").unwrap(), "2026-02-01");
+        assert_eq!(read("%H%M", MomentKind::Time, "0930").unwrap(), "09:30:00");
+    }
+
+    #[test]
+    fn refuses_what_would_be_a_guess() {
+        assert_eq!(read("%Y%m%d", MomentKind::Date, "2026115"), None);
+        assert_eq!(read("%m/%d/%Y", MomentKind::Date, "3/9/26"), None);
+        assert_eq!(read("%Y-%m-%d", MomentKind::Date, "2026-02-29"), None);
+        assert!(MomentFormat::new("%m%d", MomentKind::Date).is_err());
+        assert!(MomentFormat::new("YYYYMMDD", MomentKind::Date).is_err());
+    }
+}

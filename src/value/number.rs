@@ -1,0 +1,217 @@
+//! The ways that files spell numbers: digits with a sign somewhere, packed, binary and float.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::Decimal;
+use super::decimal::MAX_DIGITS;
+
+/// Where a written number keeps its sign.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Sign {
+    /// An optional `+` or `-` before the digits.
+    #[default]
+    Leading,
+    /// An optional `+` or `-` after the digits.
+    Trailing,
+    /// Punched over the last digit: `{A-I` positive, `}J-R` negative.
+    Overpunch,
+    /// Punched over the first digit.
+    LeadingOverpunch,
+}
+
+/// How a number is stored.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Storage {
+    /// As text.
+    #[default]
+    Display,
+    /// COMP-3: two digits a byte, then a sign.
+    Packed,
+    /// COMP: big-endian two's complement.
+    Binary,
+    /// COMP without a sign.
+    Unsigned,
+    /// COMP-1 or COMP-2 in IBM's hexadecimal form.
+    IbmFloat,
+    /// COMP-1 or COMP-2 in big-endian IEEE 754.
+    Float,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct NumberFormat {
+    /// Implied decimals.
+    pub scale: i32,
+    /// The decimal mark; `None` for a whole number.
+    pub point: Option<u8>,
+    pub thousands: Option<u8>,
+    pub sign: Sign,
+    pub storage: Storage,
+}
+
+impl NumberFormat {
+    pub const PLAIN: NumberFormat =
+        NumberFormat { scale: 0, point: Some(b'.'), thousands: None, sign: Sign::Leading, storage: Storage::Display };
+
+    /// Reads a number written as text, with no blanks around it.
+    pub fn read_text(&self, text: &[u8]) -> Option<Decimal> {
+        let is_sign = |byte: &u8| matches!(byte, b'+' | b'-');
+        // A punched digit is read in its place, between `before` and `after`.
+        let (negative, before, digits, after) = match (self.sign, text) {
+            (Sign::Trailing, [digits @ .., sign]) if is_sign(sign) => {
+                (*sign == b'-', None, digits.trim_ascii_end(), None)
+            }
+            (Sign::Leading, [sign, digits @ ..]) if is_sign(sign) => {
+                (*sign == b'-', None, digits.trim_ascii_start(), None)
+            }
+            (Sign::Overpunch, [digits @ .., last]) => {
+                unpunch(*last).map(|(digit, negative)| (negative, None, digits, Some(digit)))?
+            }
+            (Sign::LeadingOverpunch, [first, digits @ ..]) => {
+                unpunch(*first).map(|(digit, negative)| (negative, Some(digit), digits, None))?
+            }
+            _ => (false, None, text, None),
+        };
+        let (units, decimals) = match (before, after) {
+            (None, None) if digits.len() < 19 && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
+                (digits.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')).into(), None)
+            }
+            _ => self.read_digits(before.into_iter().chain(digits.iter().copied()).chain(after))?,
+        };
+        let number = Decimal::new(if negative { -units } else { units }, decimals.unwrap_or(self.scale))?;
+        number.rescale(number.scale().max(self.scale.max(0) as u8))
+    }
+
+    /// The digits as one whole number, and how many of them follow a written point.
+    fn read_digits(&self, text: impl Iterator<Item = u8>) -> Option<(i128, Option<i32>)> {
+        let (mut units, mut any, mut pointed, mut grouped) = (0i128, false, false, false);
+        let mut run = 0; // digits since the last mark
+        for byte in text {
+            if byte.is_ascii_digit() {
+                units = units.checked_mul(10)?.checked_add(i128::from(byte - b'0'))?;
+                (any, run) = (true, run + 1);
+            } else if pointed || (grouped && run != 3) {
+                return None;
+            } else if Some(byte) == self.point {
+                (pointed, run) = (true, 0);
+            } else if Some(byte) == self.thousands && (1..=3).contains(&run) {
+                (grouped, run) = (true, 0);
+            } else {
+                return None;
+            }
+        }
+        (any && (pointed || !grouped || run == 3)).then_some((units, pointed.then_some(run)))
+    }
+
+    /// Reads a number that is not stored as text from the file's own bytes.
+    pub fn read_stored(&self, bytes: &[u8]) -> Option<Decimal> {
+        let big_endian =
+            |fill: i128| bytes.iter().try_fold(fill, |sum, byte| sum.checked_mul(256)?.checked_add(i128::from(*byte)));
+        let units = match self.storage {
+            Storage::Display => return self.read_text(bytes),
+            Storage::Packed => unpack(bytes)?,
+            Storage::Binary => big_endian(-i128::from(bytes.first()? >> 7))?,
+            Storage::Unsigned => big_endian(0)?,
+            Storage::Float | Storage::IbmFloat => return self.read_float(bytes),
+        };
+        Decimal::new(units, self.scale)
+    }
+
+    /// The shortest decimal that stands for the float.
+    fn read_float(&self, bytes: &[u8]) -> Option<Decimal> {
+        let value = match (self.storage, bytes) {
+            (Storage::Float, [a, b, c, d]) => f32::from_be_bytes([*a, *b, *c, *d]).into(),
+            (Storage::Float, _) => f64::from_be_bytes(bytes.try_into().ok()?),
+            (_, [head, fraction @ ..]) => {
+                let fraction = fraction.iter().rev().fold(0.0, |sum, byte| (sum + f64::from(*byte)) / 256.0);
+                fraction * 16f64.powi(i32::from(head & 0x7F) - 64) * if head & 0x80 == 0 { 1.0 } else { -1.0 }
+            }
+            _ => return None,
+        };
+        let shortest = if bytes.len() == 4 { (value as f32).to_string() } else { value.to_string() };
+        Decimal::parse(&shortest).or_else(|| Decimal::parse(&format!("{value:.*}", usize::from(MAX_DIGITS))))
+    }
+}
+
+impl Decimal {
+    /// Reads a number as people type it: `-12.50`.
+    pub fn parse(text: &str) -> Option<Decimal> {
+        NumberFormat::PLAIN.read_text(text.as_bytes().trim_ascii())
+    }
+}
+
+/// The digit under an overpunch, and whether the number is negative.
+fn unpunch(byte: u8) -> Option<(u8, bool)> {
+    Some(match byte {
+        b'0'..=b'9' => (byte, false),
+        b'{' => (b'0', false),
+        b'}' => (b'0', true),
+        b'A'..=b'I' => (byte - b'A' + b'1', false),
+        b'J'..=b'R' => (byte - b'J' + b'1', true),
+        b'p'..=b'y' => (byte - b'p' + b'0', true), // ASCII compilers such as Micro Focus
+        _ => return None,
+    })
+}
+
+fn unpack(bytes: &[u8]) -> Option<i128> {
+    let (last, pairs) = bytes.split_last()?;
+    let mut digits = pairs.iter().flat_map(|pair| [pair >> 4, pair & 15]).chain([last >> 4]);
+    let units = match pairs.len() {
+        ..9 => digits.try_fold(0i64, |sum, digit| (digit < 10).then(|| sum * 10 + i64::from(digit)))?.into(),
+        _ => digits
+            .try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(digit.into()).filter(|_| digit < 10))?,
+    };
+    match last & 15 {
+        0xB | 0xD => Some(-units),
+        0xA.. => Some(units),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(format: NumberFormat, bytes: &[u8]) -> Option<String> {
+        format.read_stored(bytes).map(|number| number.to_string())
+    }
+
+    const CENTS: NumberFormat = NumberFormat { scale: 2, ..NumberFormat::PLAIN };
+
+    #[test]
+    fn a_written_point_wins_over_the_scale() {
+        assert_eq!(read(CENTS, b"12345").unwrap(), "123.45");
+        assert_eq!(read(CENTS, b"12.5").unwrap(), "12.50");
+        assert_eq!(read(CENTS, b"1.234").unwrap(), "1.234");
+    }
+
+    #[test]
+    fn signs_stand_where_the_format_says() {
+        assert_eq!(read(NumberFormat { sign: Sign::Trailing, ..CENTS }, b"150-").unwrap(), "-1.50");
+        assert_eq!(read(NumberFormat { sign: Sign::Overpunch, ..CENTS }, b"1234J").unwrap(), "-123.41");
+        assert_eq!(read(NumberFormat { sign: Sign::LeadingOverpunch, ..CENTS }, b"}50").unwrap(), "-0.50");
+        assert_eq!(read(CENTS, b"150-"), None);
+    }
+
+    #[test]
+    fn thousands_marks_come_every_three_digits() {
+        let format = NumberFormat { point: Some(b','), thousands: Some(b'.'), ..NumberFormat::PLAIN };
+        assert_eq!(read(format, b"1.234.567,5").unwrap(), "1234567.5");
+        for wrong in ["12.50", "1234.567", ".123", "1,2,3", "-", ","] {
+            assert_eq!(read(format, wrong.as_bytes()), None, "{wrong}");
+        }
+    }
+
+    #[test]
+    fn mainframe_storage() {
+        let stored = |storage| NumberFormat { storage, ..CENTS };
+        assert_eq!(read(stored(Storage::Packed), &[0x12, 0x34, 0x5D]).unwrap(), "-123.45");
+        assert_eq!(read(stored(Storage::Packed), &[0x1A, 0x5C]), None);
+        assert_eq!(read(stored(Storage::Binary), &[0xFF, 0xFE]).unwrap(), "-0.02");
+        assert_eq!(read(stored(Storage::Unsigned), &[0xFF, 0xFE]).unwrap(), "655.34");
+        assert_eq!(read(stored(Storage::IbmFloat), &[0xC2, 0x76, 0xA0, 0]).unwrap(), "-118.625");
+        assert_eq!(read(stored(Storage::Float), &0.1f32.to_be_bytes()).unwrap(), "0.1");
+    }
+}
