@@ -53,10 +53,7 @@ impl Arguments {
     fn check(&self, file: &Path) -> Result<Report> {
         let choice = self.reading.open(file)?;
         let (scanner, bar) = (Scanner { limit: self.limit, ..Scanner::new(choice.reader.clone()) }, Bar::new());
-        let summary = scanner.run(
-            |_, ()| Ok(()),
-            |_, (), summary| Ok(bar.show("checking", summary.bytes as f64 / scanner.size() as f64)),
-        );
+        let summary = scanner.follow(|_, summary| bar.show("checking", scanner.share(summary)));
         let summary = summary.with_context(|| format!("cannot check {}", file.display()))?;
         let disclosure = match self.format {
             Format::Json if !self.privacy.show_values => Disclosure::Shapes,

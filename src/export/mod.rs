@@ -86,7 +86,7 @@ impl Export {
         mut commit: impl FnMut(&Chunk, &mut Part) -> Result<()> + Send,
     ) -> Result<Summary> {
         self.scanner.run(prepare, |chunk, part, summary| {
-            progress(purpose, summary.bytes as f64 / self.scanner.size().max(1) as f64);
+            progress(purpose, self.scanner.share(summary));
             commit(chunk, part)
         })
     }
@@ -97,12 +97,10 @@ impl Export {
             return Ok(());
         }
         let mut spanning = route::Spanning::default();
-        let mut summary = self.pass(
-            "checking",
-            progress,
-            |chunk, ()| Ok(_ = chunk.statuses()),
-            |chunk, ()| Ok(spanning.add(chunk, &self.router)),
-        )?;
+        let mut summary = self.scanner.follow(|chunk, summary| {
+            progress("checking", self.scanner.share(summary));
+            spanning.add(chunk, &self.router);
+        })?;
         self.router.learn(spanning, &summary.late);
         self.scanner.late = Some(Arc::new(std::mem::take(&mut summary.late)));
         self.checked = Some(summary);

@@ -136,7 +136,21 @@ impl Scanner {
 
     /// Scans the file for its summary alone.
     pub fn summarize(&self) -> Result<Summary> {
-        self.run(|_, ()| Ok(()), |_, (), _| Ok(()))
+        self.follow(|_, _| {})
+    }
+
+    /// Scans the file, and shows `visit` each chunk in order, with the summary so far.
+    pub fn follow(&self, mut visit: impl FnMut(&Chunk, &Summary) + Send) -> Result<Summary> {
+        let commit = |chunk: &Chunk, (): &mut (), summary: &Summary| {
+            visit(chunk, summary);
+            Ok(())
+        };
+        self.run(|_, ()| Ok(()), commit)
+    }
+
+    /// How far a scan has come, from 0 to 1.
+    pub fn share(&self, summary: &Summary) -> f64 {
+        summary.bytes as f64 / self.size().max(1) as f64
     }
 
     /// Scans the file. Each chunk goes to `prepare` on some thread, with that thread's own `Part` to work

@@ -235,10 +235,10 @@ impl Template {
 pub(super) fn plain_digits(text: &[u8], span: Range<usize>, zero: u8) -> Option<u64> {
     const ONES: u64 = u64::MAX / 255;
     let eight = |start: usize, length: usize| {
-        let digits = (word_at(text, start) ^ ONES * u64::from(zero)) << (64 - 8 * length);
+        let digits = (word_at(text, start) ^ (ONES * u64::from(zero))) << (64 - 8 * length);
         let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
         let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        ((digits.wrapping_add(ONES * 0x76) | digits) & ONES * 0x80 == 0)
+        ((digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) == 0)
             .then_some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
     };
     match span.end - span.start {

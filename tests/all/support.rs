@@ -1,0 +1,71 @@
+//! Runs the real binary in a folder of its own, away from the developer's layouts and settings.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use tempfile::TempDir;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_reclens");
+
+/// A path in the project.
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub struct Folder(TempDir);
+
+pub struct Done {
+    pub code: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Folder {
+    pub fn new() -> Folder {
+        Folder(TempDir::new().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, bytes: impl AsRef<[u8]>) -> &Folder {
+        std::fs::write(self.path(name), bytes).unwrap();
+        self
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// The names in a folder, in order, hidden ones included.
+    pub fn list(&self, name: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.path(name)).unwrap();
+        let mut names: Vec<String> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new(BINARY);
+        command
+            .current_dir(self.path(""))
+            .env("HOME", self.path(""))
+            .env("XDG_CONFIG_HOME", self.path(""))
+            .stdin(Stdio::null());
+        command
+    }
+
+    /// Runs reclens with arguments as a shell would split them.
+    pub fn run(&self, arguments: &str) -> Done {
+        let output = self.command().args(shlex::split(arguments).unwrap()).output().unwrap();
+        let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
+        Done { code: output.status.code().unwrap(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+    }
+
+    /// The JSON report of `check` with these arguments.
+    pub fn check(&self, arguments: &str) -> serde_json::Value {
+        let done = self.run(&format!("check --format json {arguments}"));
+        serde_json::from_str(&done.stdout).unwrap_or_else(|_| panic!("exit {}: {}", done.code, done.stderr))
+    }
+}
