@@ -5,6 +5,7 @@
 
 mod automaton;
 mod compile;
+pub mod draft;
 mod field;
 pub mod library;
 mod names;

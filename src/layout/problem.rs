@@ -10,14 +10,14 @@ use super::spec::{FileSpec, LayoutSpec, Severity};
 use crate::expr::{Mistake, suggest};
 use crate::value::text::visible;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Step {
     Key(String),
     Item(usize),
 }
 
 /// A path into the TOML, such as `record[2].fields[0].start`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Place(pub Vec<Step>);
 
 impl Place {
