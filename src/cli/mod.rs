@@ -2,6 +2,7 @@
 
 mod check;
 mod export;
+mod layout;
 mod print;
 mod progress;
 
@@ -45,6 +46,9 @@ enum Command {
     Check(check::Arguments),
     /// Split a file, or write its rows in another format
     Export(export::Arguments),
+    /// Work with layouts
+    #[command(subcommand)]
+    Layout(layout::Command),
 }
 
 /// How to read a file.
@@ -96,6 +100,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Layout(command)) => layout::run(&command),
         None => inspect(&cli.file.unwrap_or_default(), cli.reading, cli.line),
     };
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)

@@ -1,12 +1,13 @@
 //! Finds layouts: by path, or by name in `./layouts`, the user's folder and the built-in ones.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use include_dir::{Dir, include_dir};
 
-use super::LayoutText;
+use super::{LayoutError, LayoutText};
 use crate::expr::suggest;
 use crate::limits;
 
@@ -33,41 +34,53 @@ pub fn samples() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     files.filter_map(|file| Some((Path::new(file.path().file_name()?), file.contents())))
 }
 
-/// Every layout that has a name; of two with one name, the one that `-l` would find.
-pub fn all() -> Vec<LayoutText> {
-    let mut layouts = indexmap::IndexMap::new();
-    for folder in folders() {
-        let mut paths: Vec<PathBuf> = std::fs::read_dir(folder)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(|path| is_toml(path))
-            .collect();
+/// A layout that has a name, whether or not it can be read.
+pub struct Entry {
+    pub name: String,
+    /// `None` if it is built in.
+    pub path: Option<PathBuf>,
+    pub text: Result<LayoutText>,
+}
+
+/// Every layout that has a name, in the order of search; of two with one name, the one that `-l` would find.
+pub fn entries() -> Vec<Entry> {
+    let in_folder = |folder: PathBuf| {
+        let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let mut paths: Vec<PathBuf> = paths.filter(|path| is_toml(path)).collect();
         paths.sort();
-        for text in paths.iter().filter_map(|path| read(path).ok()) {
-            layouts.entry(text.stem.clone()).or_insert(text);
-        }
-    }
-    for text in built_in() {
-        layouts.entry(text.stem.clone()).or_insert(text);
-    }
-    layouts.into_values().collect()
+        paths.into_iter().map(|path| Entry {
+            name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            text: read(&path),
+            path: Some(path),
+        })
+    };
+    let built_in = built_in().map(|text| Entry { name: text.stem.clone(), path: None, text: Ok(text) });
+    let mut seen = HashSet::new();
+    let all = folders().into_iter().flat_map(in_folder).chain(built_in);
+    all.filter(|entry| seen.insert(entry.name.to_lowercase())).collect()
 }
 
 /// What `-l` means: a path if there is such a file or it looks like one, else a name.
 pub fn find(wanted: &Path) -> Result<LayoutText> {
-    if wanted.is_file() || wanted.extension().is_some() || wanted.components().count() > 1 {
+    if wanted.is_file() || wanted.components().count() > 1 {
         return read(wanted);
     }
-    let (name, mut all) = (wanted.to_string_lossy(), all());
-    match all.iter().position(|text| text.stem.eq_ignore_ascii_case(&name)) {
-        Some(found) => Ok(all.swap_remove(found)),
+    let (name, mut all) = (wanted.to_string_lossy(), entries());
+    match all.iter().position(|entry| entry.name.to_lowercase() == name.to_lowercase()) {
+        Some(found) => all.swap_remove(found).text,
+        None if wanted.extension().is_some() => read(wanted),
         None => bail!(
             "no layout is named `{name}`; {}",
-            suggest(&name, all.iter().map(|text| text.stem.as_str())).unwrap_or_default()
+            suggest(&name, all.iter().map(|entry| entry.name.as_str())).unwrap_or_default()
         ),
     }
+}
+
+/// Why a layout cannot be used, in one line.
+pub fn first_problem(error: &anyhow::Error) -> String {
+    let problem = error.downcast_ref::<LayoutError>().and_then(|error| error.problems.first());
+    let text = problem.map_or_else(|| error.root_cause().to_string(), |problem| problem.message.clone());
+    text.lines().next().unwrap_or_default().into()
 }
 
 pub fn read(path: &Path) -> Result<LayoutText> {
