@@ -112,11 +112,10 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
             let side = |value: &Value| {
                 if is_total && value.as_number().is_some() { Some(value.to_string()) } else { show(&value.to_string()) }
             };
+            let check = &layout.checks[*check];
+            let formula = || format!("{subject} is not {}", Vec::from_iter(check.text.split_whitespace()).join(" "));
             (
-                format!(
-                    "{subject} is not {}",
-                    layout.checks[*check].text.split_whitespace().collect::<Vec<_>>().join(" ")
-                ),
+                check.message.clone().unwrap_or_else(formula),
                 Some(cell.start),
                 side(&sides.observed),
                 side(&sides.declared),

@@ -8,6 +8,7 @@ mod compile;
 pub mod draft;
 mod field;
 pub mod library;
+mod like;
 mod names;
 mod pattern;
 mod problem;

@@ -134,7 +134,7 @@ impl LayoutText {
         LayoutError { text: Box::new(self.clone()), problems }
     }
 
-    /// Reads the TOML and applies the overrides, with no further checks.
+    /// Reads the TOML and applies the overrides and each `like`, with no further checks.
     pub fn parse(&self) -> Result<LayoutSpec, LayoutError> {
         let mut spec: LayoutSpec =
             toml::from_str(&self.toml).map_err(|error| self.error(vec![Problem::from_toml(&error)]))?;
@@ -147,7 +147,8 @@ impl LayoutText {
                 }])
             })?;
         }
-        Ok(spec)
+        let problems = super::like::resolve(&mut spec.record);
+        if problems.is_empty() { Ok(spec) } else { Err(self.error(problems)) }
     }
 }
 

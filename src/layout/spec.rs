@@ -183,6 +183,8 @@ pub struct FieldSpec {
     /// A field named `filler` may repeat and is not exported. A run needs no name.
     pub name: Option<String>,
     pub description: Option<String>,
+    /// A `record.field` of an earlier record, whose length, type and checks this field takes unless it gives its own.
+    pub like: Option<String>,
     /// By default just after the previous field. In a repeated run, the place in the first repetition.
     pub start: Option<u32>,
     pub length: Option<u32>,
@@ -228,6 +230,8 @@ pub struct FieldSpec {
     pub redefines: Option<String>,
     /// An expression that this field must equal.
     pub equals: Option<String>,
+    /// What to say when `equals` does not hold, in place of the expression.
+    pub message: Option<String>,
     pub severity: Severity,
 }
 

@@ -88,3 +88,22 @@ fn an_override_is_toml_or_else_text() {
     assert_eq!(with("delimiter=\\t").unwrap().file().delimiter, Some(spec::Mark::Text("\t".into())));
     assert!(with("skp=2").unwrap_err().to_string().contains("did you mean `skip`?"));
 }
+
+#[test]
+fn like_takes_the_keys_that_a_field_leaves_out() {
+    let toml = r#"
+        [[record]]
+        name = "a"
+        code = "A"
+        fields = [{ name = "sum", start = 9, length = 4, type = "decimal", scale = 2, required = true }]
+        [[record]]
+        name = "b"
+        fields = [{ name = "same", like = "a.sum" }, { name = "wider", like = "a.sum", length = 6, scale = 3 }]
+    "#;
+    let record = &compile(toml).unwrap().records[1];
+    let read = |cell: &Cell| (cell.start, cell.width, record.fields[cell.field].decimals());
+    assert_eq!(Vec::from_iter(record.shape.fixed.cells.iter().map(read)), [(0, 4, 2), (4, 6, 3)]);
+    assert!(record.fields.iter().all(|field| field.required));
+    let error = compile(&toml.replacen("a.sum", "a.summ", 1)).unwrap_err();
+    assert_eq!(error.problems[0].remedy.as_deref(), Some("did you mean `a.sum`?"));
+}

@@ -292,8 +292,10 @@ impl Compiler<'_> {
                 spec.kind.value_type().comparable(expr::bind(syntax, names)?, &syntax.span)
             };
             if let Some(expr) = self.bind(equals, Some(record), true, place.key("equals"), bind) {
-                self.add_check(Symbol::Record(record), Some(index), equals, expr, None, spec.severity);
+                self.add_check(Symbol::Record(record), Some(index), equals, expr, spec.message.clone(), spec.severity);
             }
+        } else if spec.message.is_some() {
+            self.problem(place.key("message"), "`message` needs an `equals`", "for a note, use `description`");
         }
         let width = self.width(spec, place, survey.cursor);
         if let Some(start) = survey.cursor {
