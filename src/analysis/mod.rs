@@ -3,6 +3,7 @@
 mod cause;
 mod choose;
 mod describe;
+pub mod infer;
 mod report;
 
 pub use cause::{Cause, Example, causes};

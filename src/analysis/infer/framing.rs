@@ -1,0 +1,178 @@
+//! How one record is told from the next: descriptor words, a terminator, line ends, or a length.
+
+use std::sync::Arc;
+
+use super::tally::{commonest, ratio, share, tally};
+use super::{encoding, period};
+use crate::layout::draft::Draft;
+use crate::layout::spec::{Amount, Endian, FileSpec, Framing, LayoutSpec, Mark, Rdw, RecordSpec};
+use crate::layout::{Layout, LayoutText, Place};
+use crate::limits;
+use crate::record::{Fault, Reader, Rows};
+use crate::source::{Charset, Source};
+
+/// How much of the start of the file is read.
+const HEAD_BYTES: usize = 96 << 10;
+
+/// The `encoding`, `framing`, `rdw`, `terminator` and `length` that a file seems to have. `lengths` are
+/// those of its records, where they are known; `length` is then left out.
+pub fn guess_framing(source: &Source, lengths: &[u32]) -> FileSpec {
+    let mut draft = Draft::default();
+    guess(source, lengths, &mut draft);
+    draft.spec.file
+}
+
+/// Keeps an encoding that the draft already has. `false` means that no records can be seen.
+pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool {
+    let bytes = source.bytes();
+    let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+    if let Some((label, evidence)) = encoding::guess(head).filter(|_| draft.spec.file.encoding.is_none()) {
+        draft.spec.file.encoding = Some(label.into());
+        note(draft, "encoding", evidence);
+    }
+    let stated = draft.spec.file.encoding.as_deref().and_then(Charset::for_label);
+    let charset = stated.or_else(|| Charset::for_bom(head)).unwrap_or_else(|| Charset::guess(head));
+    let text = charset.decode_lossy(head).replace('\u{85}', "\n");
+    let text = text.trim_start_matches('\u{feff}');
+    let is_binary =
+        share(text.trim_end_matches(['\0', '\x1a']).chars(), |found| found.is_control() && !found.is_whitespace())
+            > 0.005;
+
+    if let Some((rdw, records)) = is_binary.then(|| descriptors(source)).flatten() {
+        (draft.spec.file.framing, draft.spec.file.rdw) = (Framing::Rdw, rdw);
+        note(draft, "framing", format!("each of the first {records} records starts with its own length"));
+        return true;
+    }
+    if let Some((terminator, records)) = terminator(text) {
+        draft.spec.file.terminator = Some(Mark::Text(terminator.into()));
+        note(
+            draft,
+            "terminator",
+            format!("it cuts the start of the file into {records} records, which line ends do not"),
+        );
+        return true;
+    }
+    if has_lines(text, is_binary || charset.is_ebcdic(), lengths) && !has_endless_line(bytes) {
+        return true;
+    }
+    if !lengths.is_empty() {
+        draft.spec.file.framing = Framing::Fixed;
+        return true;
+    }
+    let is_one_line = !is_binary && !text.trim_end().contains(['\r', '\n']);
+    let characters: Vec<char> =
+        if is_one_line { text.trim_end_matches(['\r', '\n', '\x1a']) } else { text }.chars().collect();
+    let size = if head.len() == bytes.len() { characters.len() } else { bytes.len() >> u8::from(charset.is_utf16()) };
+    // One row of a delimited file repeats too, but at no steady distance.
+    let Some(length) = period::record_length(&characters, size) else {
+        return is_one_line && head.len() == bytes.len();
+    };
+    draft.spec.file.length = Some(Amount::Number(length as i64));
+    // With `lines`, the one line end that closes such a file is no record.
+    draft.spec.file.framing = if is_one_line { Framing::Lines } else { Framing::Fixed };
+    note(
+        draft,
+        "length",
+        format!("there are no line ends, and the pattern of digits, letters and blanks repeats every {length}"),
+    );
+    true
+}
+
+/// Gives the evidence for a key of `[file]`.
+pub(super) fn note(draft: &mut Draft, key: &str, evidence: impl AsRef<str>) {
+    draft.comment(Place::top("file").key(key), evidence);
+}
+
+/// A reader that only cuts the file into rows and columns.
+pub(super) fn cutter(source: &Source, file: &FileSpec) -> anyhow::Result<Arc<Reader>> {
+    let record = vec![RecordSpec { name: "row".into(), ..RecordSpec::default() }];
+    let spec = LayoutSpec { file: FileSpec { header: false, ..file.clone() }, record, ..LayoutSpec::default() };
+    Reader::open(source.clone(), Layout::compile(LayoutText::new("", Draft::new(spec).to_string()))?)
+}
+
+/// The form of descriptor word under which the first records chain up, and how many do.
+fn descriptors(source: &Source) -> Option<(Rdw, usize)> {
+    let forms = [
+        (Endian::Big, true, true),
+        (Endian::Big, true, false),
+        (Endian::Big, false, false),
+        (Endian::Little, true, false),
+        (Endian::Little, false, false),
+    ];
+    forms.into_iter().find_map(|(endian, includes_header, blocked)| {
+        let rdw = Rdw { endian, includes_header, blocked };
+        let file = FileSpec { framing: Framing::Rdw, rdw, encoding: Some("cp037".into()), ..FileSpec::default() };
+        let mut rows = Rows::new(cutter(source, &file).ok()?);
+        rows.frame(0, HEAD_BYTES);
+        // The two bytes beside the length are zero.
+        let spare = if endian == Endian::Big { 2 } else { 4 };
+        let is_word = |row: usize| {
+            rows.content(row).start.checked_sub(spare).is_some_and(|at| rows.text()[at..].starts_with(&[0, 0]))
+        };
+        let first_fault =
+            rows.faults().iter().find(|(_, fault)| matches!(fault, Fault::Descriptor | Fault::Length { .. }));
+        let sound =
+            (0..first_fault.map_or(rows.len(), |(row, _)| *row as usize)).take_while(|row| is_word(*row)).count();
+        (sound >= 8 || sound > 0 && sound == rows.len() || sound >= 3 && sound + 1 == rows.len())
+            .then_some((rdw, sound))
+    })
+}
+
+/// A mark that cuts the text into more records than its line ends do: any mark if each record then starts
+/// with a tag and one delimiter, as in `ST*810~`, or one that is made for the job.
+fn terminator(text: &str) -> Option<(char, usize)> {
+    let lines = text.lines().count();
+    let is_mark =
+        |found: &char| !found.is_alphanumeric() && !found.is_whitespace() && *found != char::REPLACEMENT_CHARACTER;
+    let marks = tally(text.chars().take(8 << 10).filter(is_mark));
+    let fits = marks.into_keys().take(24).filter_map(|mark| {
+        let records: Vec<&str> = text.split(mark).map(|record| record.trim_matches(['\r', '\n'])).collect();
+        let records = &records[..records.len() - 1];
+        let after_tag = |record: &&str| {
+            let rest = record.trim_start_matches(|found: char| found.is_ascii_uppercase() || found.is_ascii_digit());
+            rest.chars().next().filter(|next| is_mark(next) && (1..=4).contains(&(record.len() - rest.len())))
+        };
+        let (delimiter, tagged) = commonest(records.iter().map(after_tag))?;
+        let is_tagged = delimiter.is_some()
+            && after_tag(&records[0]) == delimiter
+            && ratio(tagged, records.len()) > 0.85
+            && !".-:".contains(delimiter?);
+        let is_made_for_it =
+            lines == 1 && "\x03\x1c\x1d\x1e~".contains(mark) && text.trim_end_matches(['\r', '\n']).ends_with(mark)
+                || lines == 1 && mark == '\x1e' && share(text.chars(), char::is_control) < 0.3 && !text.contains('\0');
+        (records.len() >= 3 && 2 * records.len() > 3 * lines && (is_tagged && !",;|".contains(mark) || is_made_for_it))
+            .then_some((mark, records.len()))
+    });
+    fits.max_by_key(|(_, records)| *records)
+}
+
+/// In binary data a line end may be an accident, so there the lines must have a few regular lengths.
+fn has_lines(text: &str, may_be_data: bool, lengths: &[u32]) -> bool {
+    let lines: Vec<&str> = text.split(['\r', '\n']).filter(|line| !line.is_empty()).collect();
+    let sizes = lines.iter().map(|line| line.chars().count());
+    if lines.len() < 2 {
+        return false;
+    }
+    if !may_be_data
+        || share(text.chars(), |found| found.is_control() && !"\r\n\t\x01\x1c\x1d\x1e\x1f\x1b".contains(found)) < 0.002
+    {
+        return true;
+    }
+    if !lengths.is_empty() {
+        return share(sizes, |size| lengths.contains(&(size as u32))) > 0.5;
+    }
+    let mut counts = Vec::from_iter(tally(sizes.clone()).into_values().filter(|count| *count > 1));
+    counts.sort_unstable_by(|a, b| b.cmp(a));
+    let first = lines[0].chars().count();
+    // Text with stray NULs has no other controls; a line end that is a field's value comes after a short first line.
+    share(text.chars(), |found| found.is_control() && !"\r\n\t\0".contains(found)) < 0.002
+        && text.len() < 4096 * lines.len()
+        || ratio(counts.iter().take(6).sum(), lines.len()) > 0.8 && sizes.filter(|size| *size == first).count() > 1
+}
+
+/// Whether a stretch in the middle of a large file has no line end at all.
+fn has_endless_line(bytes: &[u8]) -> bool {
+    let stretch = |quarter: usize| &bytes[bytes.len() / 4 * quarter..][..limits::RECORD_BYTES / 4];
+    let has_line_end = |stretch: &[u8]| stretch.iter().any(|byte| matches!(byte, b'\n' | b'\r' | 0x15 | 0x25));
+    bytes.len() > limits::RECORD_BYTES && !(1..4).all(|quarter| has_line_end(stretch(quarter)))
+}
