@@ -28,5 +28,13 @@ pub const CELLS: usize = 1_000_000;
 pub const WAITING_CONTROLS: usize = 100_000;
 /// The most codes of a catch-all record that are counted one by one.
 pub const OWN_CODES: usize = 1_000;
+/// The bytes of distinct values that a profile keeps before it turns to estimates.
+pub const PROFILE_BYTES: usize = 24 << 20;
+/// How much of one value a profile shows, in bytes.
+pub const PROFILED_BYTES: usize = 200;
+/// How much of a text decides its place in a sort, in bytes.
+pub const SORTED_BYTES: usize = 1_000;
+/// The most keys that rows can be totalled by.
+pub const TOTALLED_KEYS: u64 = 50_000_000;
 /// The most files that one export may write.
 pub const OUTPUTS: usize = 1_000;

@@ -3,6 +3,7 @@
 mod cause;
 mod choose;
 mod describe;
+pub mod explore;
 pub mod infer;
 mod report;
 

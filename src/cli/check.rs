@@ -1,6 +1,6 @@
 //! `reclens check`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading, complain, print};
-use crate::analysis::{Disclosure, Report};
+use crate::analysis::Report;
 use crate::layout::LayoutError;
 use crate::scan::Scanner;
 
@@ -55,11 +55,7 @@ impl Arguments {
         let (scanner, bar) = (Scanner { limit: self.limit, ..Scanner::new(choice.reader.clone()) }, Bar::new());
         let summary = scanner.follow(|_, summary| bar.show("checking", scanner.share(summary)));
         let summary = summary.with_context(|| format!("cannot check {}", file.display()))?;
-        let disclosure = match self.format {
-            Format::Json if !self.privacy.show_values => Disclosure::Shapes,
-            _ => self.privacy.for_stream(&io::stdout()),
-        };
-        Ok(Report::new(&choice, &summary, self.limit, disclosure))
+        Ok(Report::new(&choice, &summary, self.limit, self.privacy.for_output(self.format)))
     }
 }
 

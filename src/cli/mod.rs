@@ -1,9 +1,11 @@
 //! Arguments, printing and exit status.
 
 mod check;
+mod diff;
 mod export;
 mod layout;
 mod print;
+mod profile;
 mod progress;
 
 use std::io::{self, IsTerminal};
@@ -46,6 +48,10 @@ enum Command {
     Check(check::Arguments),
     /// Split a file, or write its rows in another format
     Export(export::Arguments),
+    /// Show what each field holds, or totals by a field
+    Profile(profile::Arguments),
+    /// Compare a file with another, in shape and by a key
+    Diff(diff::Arguments),
     /// Work with layouts
     #[command(subcommand)]
     Layout(layout::Command),
@@ -76,6 +82,14 @@ struct Privacy {
 }
 
 impl Privacy {
+    /// For standard output. JSON is for scripts, wherever it goes.
+    fn for_output(self, format: check::Format) -> Disclosure {
+        match format {
+            check::Format::Json if !self.show_values => Disclosure::Shapes,
+            _ => self.for_stream(&io::stdout()),
+        }
+    }
+
     fn for_stream(self, stream: &impl IsTerminal) -> Disclosure {
         if self.show_values || stream.is_terminal() { Disclosure::Values } else { Disclosure::Shapes }
     }
@@ -100,6 +114,8 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Profile(arguments)) => profile::run(&arguments),
+        Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Layout(command)) => layout::run(&command),
         None => inspect(&cli.file.unwrap_or_default(), cli.reading, cli.line),
     };

@@ -12,11 +12,11 @@ use crate::layout::spec::Severity;
 use crate::scan::Outcome;
 use crate::value::text::{counted, grouped, visible};
 
-const BOLD: Style = Style::new().bold();
-const DIM: Style = Style::new().dimmed();
-const BAD: Style = AnsiColor::Red.on_default().bold();
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const BAD: Style = AnsiColor::Red.on_default().bold();
 const DOUBTFUL: Style = AnsiColor::Yellow.on_default().bold();
-const GOOD: Style = AnsiColor::Green.on_default().bold();
+pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// The most types, lines and controls that a line or a list shows.
 const SHOWN: usize = 12;
@@ -26,7 +26,7 @@ pub fn note(line: &str) {
     _ = writeln!(anstream::stderr(), "{line}");
 }
 
-fn paint(style: Style, text: &str) -> String {
+pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", visible(text))
 }
 

@@ -10,6 +10,7 @@ mod field;
 pub mod library;
 mod like;
 mod names;
+mod parents;
 mod pattern;
 mod problem;
 mod shape;

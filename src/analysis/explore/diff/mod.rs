@@ -1,0 +1,216 @@
+//! What differs between two files: their shape, from a profile of each, and their rows, matched by a key.
+
+mod rows;
+mod shift;
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+pub use rows::{Change, RowChange, RowChanges};
+
+use super::{Profile, Selection, Storage, TypeProfile, Watch, percent};
+use crate::analysis::{Choice, Disclosure, LayoutSource};
+use crate::record::{Alone, Reader, Rows};
+use crate::value::text::{counted, visible};
+
+/// The most items that one side of a difference lists.
+const LISTED: usize = 8;
+/// A type is regular if this share of its rows has one size. Any other size is then news.
+const REGULAR: f64 = 0.9;
+
+#[derive(Debug, Serialize)]
+pub struct Diff {
+    /// None if the files have the same shape.
+    pub differences: Vec<Difference>,
+    /// The rows of each type. More or fewer of them is no difference in shape.
+    pub types: Vec<TypeCounts>,
+    /// Only if a key was given.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rows: Option<RowChanges>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct TypeCounts {
+    pub name: String,
+    pub old: u64,
+    pub new: u64,
+}
+
+/// All its text is safe to draw.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Difference {
+    pub kind: &'static str,
+    pub record: Option<String>,
+    pub field: Option<String>,
+    pub old: String,
+    pub new: String,
+    /// A filter for the rows of the new file that show it.
+    #[serde(skip)]
+    pub test: Option<String>,
+}
+
+impl Difference {
+    fn new(kind: &'static str, [old, new]: [String; 2]) -> Difference {
+        Difference { kind, record: None, field: None, old: visible(&old).into(), new: visible(&new).into(), test: None }
+    }
+
+    fn shown_by(self, test: Option<String>) -> Difference {
+        Difference { test, ..self }
+    }
+
+    /// What differs: `line ends`, `payment.amount format`.
+    pub fn subject(&self) -> String {
+        let place = Vec::from_iter(self.record.iter().chain(&self.field).cloned()).join(".");
+        format!("{place} {}", self.kind.replace('-', " ")).trim().into()
+    }
+}
+
+impl Diff {
+    /// Compares shapes, and rows too if there are `keys`, listing up to `limit` of each sort of change.
+    pub fn new(
+        sides: [&Selection; 2],
+        keys: &[String],
+        limit: usize,
+        disclosure: Disclosure,
+        watch: &Watch,
+    ) -> Result<Diff> {
+        let keys = rows::Keys::new(sides, keys)?;
+        let profile = |side: usize| {
+            let show = |purpose, share| (watch.show)(purpose, (side as f64 + share) / 2.0);
+            Profile::new(sides[side], &Watch { cancel: watch.cancel.clone(), show: &show })
+        };
+        let profiles = [&profile(0)?, &profile(1)?];
+        let mut diff =
+            Diff { differences: compare_storage(profiles.map(|side| &side.storage)), types: Vec::new(), rows: None };
+        for pair in pair_types(profiles) {
+            diff.add_type(profiles, pair, disclosure);
+        }
+        let headers = profiles.map(|side| &side.storage.columns[..]);
+        diff.rows = keys.map(|keys| keys.compare(sides, headers, limit, disclosure, watch)).transpose()?;
+        Ok(diff)
+    }
+
+    fn add_type(&mut self, profiles: [&Profile; 2], pair: [Option<&TypeProfile>; 2], disclosure: Disclosure) {
+        let Some(latest) = pair[1].or(pair[0]) else { return };
+        let (name, rows) = (visible(&latest.name).into_owned(), pair.map(|side| side.map_or(0, |side| side.rows)));
+        let mut found = Vec::new();
+        if let [Some(old), Some(new)] = pair {
+            found.extend(compare_sizes([old, new], profiles[1].size_noun()));
+            found.extend(shift::compare_fields(profiles, [old, new], disclosure));
+        } else {
+            found.push(Difference::new(
+                "type",
+                rows.map(|rows| if rows == 0 { "absent".into() } else { counted(rows, "row") }),
+            ));
+        }
+        let own = pair[1].map(|new| new.row_type.test(&profiles[1].layout));
+        self.differences.extend(
+            found.into_iter().map(|difference| Difference {
+                record: Some(name.clone()),
+                test: own
+                    .as_ref()
+                    .map(|own| difference.test.as_ref().map_or(own.clone(), |test| format!("{own} and {test}"))),
+                ..difference
+            }),
+        );
+        self.types.push(TypeCounts { name, old: rows[0], new: rows[1] });
+    }
+}
+
+/// The name by which a type is matched. A layout's only type matches another's, whatever they are called.
+fn matching_name(layout: &crate::layout::Layout, row_type: &super::RowType) -> String {
+    if layout.records.len() == 1 && row_type.kind.record().is_some() { String::new() } else { row_type.name(layout) }
+}
+
+fn pair_types(profiles: [&Profile; 2]) -> Vec<[Option<&TypeProfile>; 2]> {
+    let mut pairs: indexmap::IndexMap<String, [Option<&TypeProfile>; 2]> = indexmap::IndexMap::new();
+    for (side, profile) in profiles.into_iter().enumerate() {
+        for of in &profile.types {
+            pairs.entry(matching_name(&profile.layout, &of.row_type)).or_default()[side] = Some(of);
+        }
+    }
+    pairs.into_values().collect()
+}
+
+fn compare_storage(sides: [&Storage; 2]) -> Vec<Difference> {
+    let presence = |is_there: bool| if is_there { "present" } else { "absent" }.to_string();
+    let mut aspects = vec![
+        ("encoding", sides.map(|side| side.encoding.clone())),
+        ("bom", sides.map(|side| presence(side.bom))),
+        ("line-ends", sides.map(|side| side.line_ends.clone())),
+        ("delimiter", sides.map(|side| side.delimiter.clone().unwrap_or("none".into()))),
+    ];
+    if let [Some(old), Some(new)] = sides.map(|side| side.final_line_end) {
+        aspects.push(("final-line-end", [old, new].map(presence)));
+    }
+    let [old, new] = sides.map(|side| &side.columns);
+    let same = |(a, b): &(&String, &String)| a.to_lowercase() == b.to_lowercase();
+    let before = old.iter().zip(new).take_while(same).count();
+    let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(same).count();
+    aspects.push((
+        "column-names",
+        [old, new].map(|names| match &names[before..names.len() - after] {
+            [] => format!("nothing at column {}", before + 1),
+            names => format!("{} at column {}", listed(names.iter().cloned()), before + 1),
+        }),
+    ));
+    aspects.into_iter().filter(|(_, [old, new])| old != new).map(|(kind, sides)| Difference::new(kind, sides)).collect()
+}
+
+fn compare_sizes(pair: [&TypeProfile; 2], noun: &'static str) -> Option<Difference> {
+    let [old, new] = pair;
+    let is_regular = |side: &&TypeProfile| side.sizes.values().any(|rows| *rows as f64 >= REGULAR * side.rows as f64);
+    let count = |side: &TypeProfile, size: &u32| (side.sizes.get(size).copied().unwrap_or(0), side.rows);
+    let has_shifted =
+        old.sizes.keys().chain(new.sizes.keys()).any(|size| shift::has_shifted(pair.map(|side| count(side, size))));
+    if !has_shifted && (old.sizes.keys().eq(new.sizes.keys()) || !pair.iter().any(is_regular)) {
+        return None;
+    }
+    let came = Vec::from_iter(new.sizes.keys().filter(|size| !old.sizes.contains_key(size)).map(u32::to_string));
+    let test = (!came.is_empty()).then(|| format!("@{noun} in ({})", came.join(", ")));
+    Some(Difference::new(noun, pair.map(|side| spread(&side.sizes, side.rows))).shown_by(test))
+}
+
+/// Items with their shares, commonest first.
+fn spread<T: ToString>(counts: &BTreeMap<T, u64>, whole: u64) -> String {
+    let mut counts = Vec::from_iter(counts);
+    counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
+    listed(counts.into_iter().map(|(item, count)| match percent(*count, whole) {
+        _ if *count == whole => item.to_string(),
+        share => format!("{} ({share})", item.to_string()),
+    }))
+}
+
+fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
+    let more = items.len().saturating_sub(LISTED);
+    Vec::from_iter(items.take(LISTED)).join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+}
+
+/// Fits another file for comparing with one that is open. It gets the same layout, so that their fields line up,
+/// but with its own encoding and delimiter unless the layout was asked for. `own` is how it is read by itself.
+pub fn counterpart(open: &Choice, own: Choice) -> Result<Choice> {
+    let [theirs, ours] = [&own, open].map(|choice| &choice.reader);
+    let mut text = ours.layout().text.clone();
+    let has_other_columns = header(theirs).zip(header(ours)).is_some_and(|(theirs, ours)| theirs != ours);
+    if open.source == LayoutSource::Inferred && has_other_columns {
+        return Ok(own);
+    }
+    if open.source != LayoutSource::Given {
+        let setting = |key: &str, value: &str| format!("{key}={}", toml::Value::from(value));
+        if ours.layout().charset.is_some() || theirs.layout().charset.is_some() {
+            text.overrides.push(setting("encoding", theirs.charset().name()));
+        }
+        let delimiter = ours.delimiter().zip(theirs.delimiter()).filter(|(ours, theirs)| ours != theirs);
+        text.overrides.extend(delimiter.map(|(_, theirs)| setting("delimiter", &theirs)));
+    }
+    Choice::new(theirs.source(), text, open.source, open.reason.clone())
+}
+
+/// The names in a file's header row.
+fn header(reader: &std::sync::Arc<Reader>) -> Option<Vec<String>> {
+    let rows = Rows::single(reader.clone(), reader.dialect().header.filter(|_| reader.dialect().is_delimited())?, None);
+    let row = (!rows.is_empty()).then(|| rows.row(0, &Alone))?;
+    Some((0..row.size()).map(|column| row.column_text(column).trim().to_lowercase()).collect())
+}

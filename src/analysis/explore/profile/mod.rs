@@ -1,0 +1,217 @@
+//! What each field of each type holds.
+//!
+//! Blanks, ranges, sums and histograms are always exact. So are distinct and commonest values, until the values
+//! of all fields together outgrow [`limits::PROFILE_BYTES`]; then the fields with the most turn to estimates.
+
+mod gather;
+mod histogram;
+mod storage;
+mod tally;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
+
+pub use histogram::Bin;
+pub use storage::Storage;
+pub use tally::Frequent;
+
+use super::selection::by_type;
+use super::{Column, RowType, Selection, Sum, Watch};
+use crate::expr::Type;
+use crate::layout::{Field, Layout};
+use crate::limits;
+use crate::value::Value;
+use crate::value::text::grouped;
+use gather::{Figures, TypePart};
+use tally::Tally;
+
+/// How many of a field's commonest values, and of its shapes, are kept.
+const LISTED: usize = 100;
+
+pub struct Profile {
+    pub layout: Arc<Layout>,
+    pub storage: Storage,
+    /// Those that have rows, in the layout's order, and rows of unknown type last.
+    pub types: Vec<TypeProfile>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct TypeProfile {
+    pub row_type: RowType,
+    pub name: String,
+    pub rows: u64,
+    /// How many rows have each length, or each number of columns.
+    pub sizes: BTreeMap<u32, u64>,
+    pub fields: Vec<FieldProfile>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct FieldProfile {
+    pub column: Column,
+    /// Rows in which it is blank or absent.
+    pub blank: u64,
+    pub unreadable: u64,
+    /// Rows in which it has a value.
+    pub known: u64,
+    pub distinct: u64,
+    /// If so, `distinct` is within about 2%, and the counts of `commonest` are lower bounds.
+    pub is_estimate: bool,
+    pub commonest: Vec<Frequent>,
+    /// Of the text as it is written, unreadable values included.
+    pub shapes: Vec<Frequent>,
+    /// If so, the counts of `shapes` are lower bounds.
+    pub shapes_are_estimates: bool,
+    pub range: Option<[Value<'static>; 2]>,
+    pub sum: Option<Sum>,
+    pub histogram: Vec<Bin>,
+}
+
+#[derive(Default)]
+struct OpenType {
+    rows: u64,
+    sizes: BTreeMap<u32, u64>,
+    fields: IndexMap<String, OpenField, foldhash::fast::RandomState>,
+}
+
+struct OpenField {
+    column: Column,
+    values: Tally,
+    shapes: Tally,
+    figures: Figures,
+}
+
+#[derive(Default)]
+struct Open {
+    types: BTreeMap<RowType, OpenType>,
+    own_codes: usize,
+    fields: usize,
+}
+
+impl Profile {
+    pub fn new(selection: &Selection, watch: &Watch) -> Result<Profile> {
+        Profile::within(limits::PROFILE_BYTES, selection, watch)
+    }
+
+    /// A profile that keeps so many bytes of values at most.
+    pub fn within(budget: usize, selection: &Selection, watch: &Watch) -> Result<Profile> {
+        let (mut open, mut sightings) = (Open::default(), storage::Sightings::default());
+        selection.scan(
+            "profiling",
+            watch,
+            |chunk, rows| {
+                let types = by_type(chunk, &rows).into_iter();
+                Ok(Vec::from_iter(types.map(|(row_type, rows)| TypePart::new(chunk, row_type, &rows))))
+            },
+            |chunk, parts| {
+                sightings.add(chunk);
+                parts.into_iter().try_for_each(|part| open.add(part))?;
+                open.keep_within(budget);
+                Ok(())
+            },
+        )?;
+        let layout = selection.layout().clone();
+        let mut types = Vec::from_iter(open.types.into_iter().map(|(row_type, open)| TypeProfile {
+            name: row_type.name(&layout),
+            row_type,
+            rows: open.rows,
+            sizes: open.sizes,
+            fields: open.fields.into_values().map(|field| field.finish(open.rows)).collect(),
+        }));
+        types.sort_by_key(|profile| profile.row_type.kind.record().is_none());
+        Ok(Profile { layout, storage: sightings.finish(selection.scanner().reader()), types })
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.types.iter().map(|profile| profile.rows).sum()
+    }
+
+    /// What the size of a row is measured in, as a heading.
+    pub fn size_noun(&self) -> &'static str {
+        if self.layout.is_delimited() { "columns" } else { "length" }
+    }
+
+    /// What the layout says of a field.
+    pub fn declared(&self, of: &TypeProfile, field: &FieldProfile) -> Option<&Field> {
+        let fields = &self.layout.records[of.row_type.kind.record()?].fields;
+        match field.column.place {
+            super::column::Place::Fixed(cell) => fields.get(cell.field),
+            super::column::Place::Varying { slot, .. } => fields.iter().find(|field| field.slot == slot),
+            _ => None,
+        }
+    }
+}
+
+impl Open {
+    fn add(&mut self, mut part: TypePart) -> Result<()> {
+        if part.row_type.code.is_some() && !self.types.contains_key(&part.row_type) {
+            self.own_codes += 1;
+            part.row_type.code.take_if(|_| self.own_codes > limits::OWN_CODES);
+        }
+        let open = self.types.entry(part.row_type).or_default();
+        open.rows += part.rows;
+        part.sizes.into_iter().for_each(|(size, rows)| *open.sizes.entry(size).or_default() += rows);
+        for (place, part) in part.fields.into_iter().enumerate() {
+            // `a_1` can be both a field's name and the first repetition of `a`.
+            let is_taken =
+                |name: &str| open.fields.get(name).is_some_and(|field| field.column.place != part.column.place);
+            let name = match open.fields.get_index(place) {
+                Some((name, field)) if field.column.place == part.column.place => name.clone(),
+                _ => crate::value::text::distinct_name(&part.column.name, is_taken),
+            };
+            let field = open.fields.entry(name).or_insert_with_key(|name| {
+                self.fields += 1;
+                let column = Column { name: name.clone(), ..part.column };
+                OpenField { column, values: Tally::default(), shapes: Tally::default(), figures: Figures::default() }
+            });
+            field.values.merge(&part.values);
+            field.shapes.merge(&part.shapes.counts);
+            field.figures.merge(part.figures);
+        }
+        if self.fields > limits::FIELDS {
+            let most = grouped(limits::FIELDS as u64);
+            bail!("the rows have more than {most} different fields, the most that can be profiled; choose one type");
+        }
+        Ok(())
+    }
+
+    fn keep_within(&mut self, budget: usize) {
+        let fields = self.types.values_mut().flat_map(|open| open.fields.values_mut());
+        let mut tallies = Vec::from_iter(fields.flat_map(|field| [&mut field.values, &mut field.shapes]));
+        let mut held: usize = tallies.iter().map(|tally| tally.bytes()).sum();
+        if held <= budget {
+            return;
+        }
+        let share = budget / tallies.len();
+        tallies.sort_by_key(|tally| std::cmp::Reverse(tally.bytes()));
+        for tally in tallies {
+            if held > budget {
+                held -= tally.bytes();
+                tally.shrink_towards(share);
+                held += tally.bytes();
+            }
+        }
+    }
+}
+
+impl OpenField {
+    fn finish(self, rows: u64) -> FieldProfile {
+        let OpenField { column, values, shapes, figures } = self;
+        FieldProfile {
+            blank: rows.saturating_sub(figures.known + figures.unreadable),
+            unreadable: figures.unreadable,
+            known: figures.known,
+            distinct: values.distinct().min(figures.known),
+            is_estimate: !values.is_exact(),
+            commonest: values.commonest(LISTED),
+            shapes: shapes.commonest(LISTED),
+            shapes_are_estimates: !shapes.is_exact(),
+            range: figures.range,
+            sum: (column.kind == Type::Number).then_some(figures.sum),
+            histogram: figures.histogram.bins(column.kind),
+            column,
+        }
+    }
+}

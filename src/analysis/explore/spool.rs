@@ -1,0 +1,84 @@
+//! Bytes that grow with the file.
+
+use std::ops::{Deref, DerefMut};
+
+use anyhow::{Context, Result};
+
+use crate::source::Scratch;
+
+/// The bytes that an offset into a spool, or a row's number, takes when it is stored.
+pub const HANDLE_BYTES: usize = 6;
+const FIRST_BYTES: usize = 64 << 10;
+
+/// A list of bytes that moves to a private file when it is large.
+#[derive(Default)]
+pub struct Spool {
+    room: Option<Scratch>,
+    used: usize,
+}
+
+impl Spool {
+    pub fn zeroed(size: usize) -> Result<Spool> {
+        let room = Scratch::zeroed(size)
+            .with_context(|| format!("no room for {} MiB of work in {}", size >> 20, std::env::temp_dir().display()))?;
+        Ok(Spool { room: Some(room), used: size })
+    }
+
+    /// Appends bytes, and gives their offset.
+    #[inline]
+    pub fn push(&mut self, bytes: &[u8]) -> Result<usize> {
+        let (start, end) = (self.used, self.used + bytes.len());
+        if end > self.room.as_ref().map_or(0, |room| room.len()) {
+            let mut larger = Spool::zeroed(end.next_power_of_two().max(FIRST_BYTES))?;
+            larger[..start].copy_from_slice(self);
+            *self = larger;
+        }
+        self.used = end;
+        self[start..].copy_from_slice(bytes);
+        Ok(start)
+    }
+
+    /// Appends bytes after their length, for [`Self::text_at`].
+    #[inline]
+    pub fn push_text(&mut self, text: &[u8]) -> Result<()> {
+        self.push(&(text.len() as u32).to_be_bytes())?;
+        self.push(text).map(drop)
+    }
+
+    /// The text at an offset, and the offset after it.
+    #[inline]
+    pub fn text_at(&self, offset: usize) -> (&[u8], usize) {
+        let end = offset + 4 + number(&self[offset..offset + 4]) as usize;
+        (&self[offset + 4..end], end)
+    }
+}
+
+impl Deref for Spool {
+    type Target = [u8];
+    #[inline]
+    fn deref(&self) -> &[u8] {
+        self.room.as_ref().map_or(&[], |room| &room[..self.used])
+    }
+}
+
+impl DerefMut for Spool {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut [u8] {
+        self.room.as_mut().map_or(&mut [], |room| &mut room[..self.used])
+    }
+}
+
+/// Up to eight bytes as a number, the first one highest.
+#[inline]
+pub fn number(bytes: &[u8]) -> u64 {
+    let mut word = [0; 8];
+    word[8 - bytes.len()..].copy_from_slice(bytes);
+    u64::from_be_bytes(word)
+}
+
+/// The inverse of [`number`], for a handle.
+#[inline]
+pub fn handle(number: u64) -> [u8; HANDLE_BYTES] {
+    let [_, _, low @ ..] = number.to_be_bytes();
+    low
+}

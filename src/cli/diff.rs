@@ -1,0 +1,99 @@
+//! `reclens diff`.
+
+use std::io::Write as _;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use serde::Serialize;
+
+use super::check::Format;
+use super::print::{BAD, BOLD, DIM, GOOD, layout_words, paint};
+use super::profile::{RowChoice, watched};
+use super::{Exit, Privacy, Reading};
+use crate::analysis::LayoutSource;
+use crate::analysis::explore::{Diff, counterpart};
+use crate::value::text::{counted, grouped};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The file to compare with, such as the last good one
+    old: PathBuf,
+    /// The file in question
+    new: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    #[command(flatten)]
+    rows: RowChoice,
+    /// Also list the rows added, removed and changed, matched by this field or expression; may be repeated
+    #[arg(long = "key", value_name = "FIELD")]
+    keys: Vec<String>,
+    /// How to print the result
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The most added, removed and changed rows to list, of each
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    limit: usize,
+    #[command(flatten)]
+    privacy: Privacy,
+}
+
+#[derive(Serialize)]
+struct Output<'a> {
+    old: String,
+    new: String,
+    layout: &'a str,
+    layout_source: LayoutSource,
+    same_shape: bool,
+    #[serde(flatten)]
+    diff: &'a Diff,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let old = arguments.reading.open(&arguments.old)?;
+    let new = counterpart(&old, arguments.reading.open(&arguments.new)?)?;
+    let sides = [&arguments.rows.select(&old)?, &arguments.rows.select(&new)?];
+    let disclosure = arguments.privacy.for_output(arguments.format);
+    let diff = watched(|watch| Diff::new(sides, &arguments.keys, arguments.limit, disclosure, watch))?;
+    let output = Output {
+        old: arguments.old.display().to_string(),
+        new: arguments.new.display().to_string(),
+        layout: &old.reader.layout().name,
+        layout_source: old.source,
+        same_shape: diff.differences.is_empty(),
+        diff: &diff,
+    };
+    let text = match arguments.format {
+        Format::Json => serde_json::to_string(&output)?,
+        Format::Text => lines(&output, old.reason.as_deref()).join("\n"),
+    };
+    writeln!(anstream::stdout(), "{text}")?;
+    Ok(Exit::for_errors(diff.differences.len() as u64))
+}
+
+fn lines(output: &Output, reason: Option<&str>) -> Vec<String> {
+    let Diff { differences, types, rows } = output.diff;
+    let verdict = match differences.len() as u64 {
+        0 => paint(GOOD, "✓ no difference in shape"),
+        count => paint(BAD, &format!("✗ {} in shape", counted(count, "difference"))),
+    };
+    let mut lines = vec![
+        format!("{} → {}: {verdict}", paint(BOLD, &output.old), paint(BOLD, &output.new)),
+        format!("  {}", layout_words(output.layout, output.layout_source, reason)),
+    ];
+    lines.extend(
+        types.iter().map(|rows| format!("  {}: {} → {}", rows.name, grouped(rows.old), counted(rows.new, "row"))),
+    );
+    for difference in differences {
+        lines.push(format!("\n{} {}", paint(BAD, "✗"), paint(BOLD, &difference.subject())));
+        lines.push(format!("    {} {}", paint(DIM, "old"), difference.old));
+        lines.push(format!("    {} {}", paint(DIM, "new"), difference.new));
+    }
+    if let Some(rows) = rows {
+        lines.push(format!("\n{} {}", paint(BOLD, "rows:"), rows.summary()));
+        lines.extend(rows.examples.iter().map(|example| format!("  {}", example.sentence())));
+        let more = rows.added + rows.removed + rows.changed - rows.examples.len() as u64;
+        lines.extend((more > 0).then(|| format!("  and {} more; --limit lists more", grouped(more))));
+    }
+    lines
+}

@@ -1,0 +1,249 @@
+//! Profiles, totals and sorting: right values, the same at any chunk size.
+
+use std::collections::BTreeMap;
+use std::fmt::Write as _;
+
+use reclens::analysis::Disclosure;
+use reclens::analysis::explore::{
+    Column, Direction, Grouping, Listing, Profile, Rank, RowType, Selection, Totals, Watch,
+};
+use reclens::expr::Type;
+use reclens::layout::{Layout, LayoutText};
+use reclens::record::{Kind, Reader};
+use reclens::scan::{Cancelled, Filter, Scanner};
+use reclens::source::Source;
+use serde_json::{Value, json};
+
+use crate::support::{Folder, project};
+
+pub const LAYOUT: &str = r#"
+[file]
+delimiter = ","
+
+[groups]
+account = "customer sale*"
+
+[[record]]
+name = "customer"
+code = "C"
+fields = [{ name = "code" }, { name = "name" }]
+
+[[record]]
+name = "sale"
+code = "S"
+fields = [
+  { name = "code" },
+  { name = "item" },
+  { name = "sold", type = "date" },
+  { name = "amount", type = "decimal" },
+]
+"#;
+
+pub const SALES: &str = "\
+C,Ames
+S,AB-1,2026-01-05,10.50
+S,AB-1,2026-01-20,2.5
+S,\"XY-22\",2026-03-02,-4.00
+C,O'Hara
+S,,2026-03-31,2.50
+S,AB-1,31/03/2026,n/a
+C,Ames
+S,XY-22,2026-03-09,100.00
+?,stray
+";
+
+fn scanner(layout: &str, bytes: impl Into<Vec<u8>>, chunk_bytes: usize) -> Scanner {
+    let layout = Layout::compile(LayoutText::new("test", layout)).unwrap();
+    let mut scanner = Scanner::new(Reader::open(Source::from_bytes("input", bytes), layout).unwrap());
+    scanner.chunk_bytes = chunk_bytes;
+    scanner
+}
+
+fn select(scanner: &Scanner, filters: &[&str]) -> Selection {
+    let filter =
+        |text: &&str| Filter::new(scanner.layout(), text).unwrap_or_else(|mistake| panic!("{text}: {mistake}"));
+    Selection::new(scanner, filters.iter().map(filter).collect())
+}
+
+fn listing(selection: Selection) -> Listing {
+    let listing = Listing::new(selection);
+    listing.fill(&Watch::default()).unwrap();
+    listing
+}
+
+fn totals(selection: &Selection, by: &str, sum: &str) -> Vec<String> {
+    let query = |text, kind| selection.layout().query(text, kind).unwrap();
+    let grouping = Grouping { by: query(by, Type::Any), sum: Some(query(sum, Type::Number)) };
+    let totals = Totals::new(selection, grouping, &Watch::default()).unwrap();
+    let ranking = totals.rank(Rank::Key, Direction::Ascending, &Watch::default()).unwrap();
+    totals.from(&ranking, 0).map(|total| format!("{} {} {}", total.label(), total.count, total.sum.figure())).collect()
+}
+
+fn sales() -> Folder {
+    let folder = Folder::new();
+    folder.write("sales.toml", LAYOUT).write("sales.csv", SALES);
+    folder
+}
+
+fn profile_json(arguments: &str) -> Value {
+    let done = sales().run(&format!("profile sales.csv -l sales.toml --format json {arguments}"));
+    serde_json::from_str(&done.stdout).unwrap_or_else(|_| panic!("{}", done.stderr))
+}
+
+#[test]
+fn a_profile_has_the_right_figures() {
+    let profile = profile_json("--show-values --limit 2");
+    let sale = &profile["types"][1];
+    assert_eq!((&profile["rows"], &sale["sizes"]), (&json!(10), &json!([{ "columns": 4, "count": 6 }])));
+    let [_, item, sold, amount] = &sale["fields"].as_array().unwrap()[..] else { panic!("{sale}") };
+    assert_eq!((&item["blank"], &item["distinct"]), (&json!(1), &json!(2)));
+    assert_eq!(item["shapes"], json!([{ "shape": "AA-9", "count": 3 }, { "shape": "AA-99", "count": 2 }]));
+    let months = [("2026-01-01", 2), ("2026-02-01", 0), ("2026-03-01", 3)];
+    assert_eq!(sold["histogram"], json!(months.map(|(from, count)| json!({ "from": from, "count": count }))));
+    let figures = ["min", "max", "sum", "unreadable", "distinct", "estimates"].map(|key| &amount[key]);
+    assert_eq!(json!(figures), json!(["-4.00", "100.00", "111.50", 1, 4, []]));
+    assert_eq!(amount["commonest"][0], json!({ "value": "2.5", "count": 2 }));
+    assert_eq!((&profile["types"][2]["name"], &profile["types"][2]["count"]), (&json!(null), &json!(1)));
+}
+
+#[test]
+fn a_profile_reads_as_text() {
+    insta::assert_snapshot!(sales().run("profile sales.csv -l sales.toml --type sale --show-values").stdout);
+}
+
+#[test]
+fn totals_read_as_text_and_as_json() {
+    let by_name = "--type sale --by customer.name --sum amount --show-values";
+    insta::assert_snapshot!(sales().run(&format!("profile sales.csv -l sales.toml {by_name}")).stdout);
+    let expected = json!([
+        { "key": "Ames", "count": 4, "sum": "109.00", "unreadable": 0 },
+        { "key": "O'Hara", "count": 2, "sum": "2.50", "unreadable": 1 },
+    ]);
+    assert_eq!(profile_json(by_name)["totals"], expected);
+}
+
+#[test]
+fn no_value_leaves_a_terminal_unasked() {
+    for arguments in [
+        "",
+        "--by customer.name --sum amount",
+        "--where \"amount = 10.5\"",
+        "--where \"amount = 10.5\" --by item --sum amount",
+    ] {
+        for format in ["text", "json"] {
+            let done = sales().run(&format!("profile sales.csv -l sales.toml --format {format} {arguments}"));
+            assert_eq!(done.code, 0, "{}", done.stderr);
+            for value in ["Ames", "Hara", "AB-1", "2026", "10.50", "100.00", "2.50", "stray"] {
+                assert!(!done.stdout.contains(value), "{value} in {}", done.stdout);
+            }
+        }
+    }
+}
+
+#[test]
+fn every_bar_filters_to_as_many_rows_as_it_counts_at_any_chunk_size() {
+    let mut inputs = vec![(LAYOUT.to_string(), SALES.as_bytes().to_vec())];
+    for case in ["core-accents", "core-patients", "core-quoted-newline", "formats-ebcdic-packed", "formats-utf-16"] {
+        let folder = project("tests/cases").join(case);
+        let input =
+            ["input.txt", "input.csv", "input.dat"].iter().find_map(|name| std::fs::read(folder.join(name)).ok());
+        inputs.push((std::fs::read_to_string(folder.join("layout.toml")).unwrap(), input.unwrap()));
+    }
+    let unnamed = "[file]\ndelimiter = \"|\"\n[[record]]\nname = \"row\"\n";
+    inputs.push((unnamed.into(), format!("a| b|c\td\na|(x)\n{}|山\n", "é".repeat(150)).into()));
+    for (layout, bytes) in inputs {
+        let whole = scanner(&layout, bytes.clone(), 1 << 20);
+        let profile = Profile::new(&select(&whole, &[]), &Watch::default()).unwrap();
+        let in_pieces = Profile::new(&select(&scanner(&layout, bytes, 16), &[]), &Watch::default()).unwrap();
+        assert_eq!((&profile.types, &profile.storage), (&in_pieces.types, &in_pieces.storage));
+        for of in &profile.types {
+            let charts = of.fields.iter().flat_map(|field| profile.charts(of, field, Disclosure::Values));
+            for bar in charts.chain([profile.sizes(of)]).flat_map(|chart| chart.bars) {
+                let Some(test) = &bar.test else { continue };
+                let rows = listing(select(&whole, &[&of.row_type.test(&profile.layout), test])).count();
+                assert_eq!(rows, bar.count, "{}: {test}", of.name);
+            }
+        }
+    }
+}
+
+/// Made-up sales with many customers, and each customer's count and cents.
+fn many_sales(customers: u64) -> (String, BTreeMap<String, (u64, i64)>) {
+    let (mut text, mut truth) = (String::new(), BTreeMap::new());
+    for number in 0..customers {
+        let name = format!("a customer with a long name {}", number * 7919 % (customers * 3 / 4));
+        _ = writeln!(text, "C,{name}");
+        for sale in 0..1 + number % 3 {
+            let cents = (number * 104_729 + sale) % 90_000;
+            _ = writeln!(text, "S,I{},20{:02}-02-28,{}.{:02}", number % 5, number % 30, cents / 100, cents % 100);
+            let total: &mut (u64, i64) = truth.entry(name.clone()).or_default();
+            *total = (total.0 + 1, total.1 + cents as i64);
+        }
+    }
+    (text, truth)
+}
+
+#[test]
+fn totals_by_a_parents_field_are_exact_across_chunks() {
+    let (text, truth) = many_sales(3_000);
+    let selection = select(&scanner(LAYOUT, text, 4096), &["@type = 'sale'"]);
+    let expected =
+        truth.iter().map(|(name, (count, cents))| format!("{name} {count} {}.{:02}", cents / 100, cents % 100));
+    assert_eq!(totals(&selection, "customer.name", "amount"), Vec::from_iter(expected));
+}
+
+#[test]
+fn totals_take_every_repetition_and_late_verdicts() {
+    let layout = r#"
+        [[record]]
+        name = "row"
+        code = "R"
+        fields = [{ name = "kind", start = 2, length = 1 }, { name = "part", length = 1, type = "int", repeat = 3 }]
+        [[record]]
+        name = "head"
+        code = "H"
+        fields = [{ name = "rows", start = 2, length = 1, type = "int", equals = "count(row)" }]
+    "#;
+    let scanner = scanner(layout, "H9\nRa123\nRb111\nRa4 5\n", 8);
+    assert_eq!(totals(&select(&scanner, &["@type = 'row'"]), "kind", "part"), ["a 2 15", "b 1 3"]);
+    assert_eq!(totals(&select(&scanner, &["kind = 'b'"]), "part", "part"), ["1 3 3"]);
+    assert_eq!(totals(&select(&scanner, &[]), "@status", "1"), ["review 1 1", "valid 3 3"]);
+}
+
+#[test]
+fn past_its_memory_a_profile_labels_its_estimates_and_keeps_the_rest_exact() {
+    let selection = select(&scanner(LAYOUT, many_sales(4_000).0, 8192), &[]);
+    let exact = Profile::new(&selection, &Watch::default()).unwrap();
+    let small = Profile::within(64 << 10, &selection, &Watch::default()).unwrap();
+    assert_eq!(small.types[1].fields[..3], exact.types[1].fields[..3]);
+    let [exact, small] = [&exact, &small].map(|profile| &profile.types[1].fields[3]);
+    assert!(small.is_estimate && !exact.is_estimate && small.distinct_figure().starts_with('≈'));
+    assert!(small.distinct.abs_diff(exact.distinct) * 25 < exact.distinct, "{} {}", small.distinct, exact.distinct);
+    assert_eq!((&small.range, small.sum, &small.histogram), (&exact.range, exact.sum, &exact.histogram));
+    assert_eq!(exact.histogram.iter().map(|bin| bin.count).sum::<u64>(), exact.known);
+}
+
+#[test]
+fn rows_sort_by_their_own_and_their_parents_fields_with_blanks_last() {
+    let (scanner, sale) = (scanner(LAYOUT, SALES, 16), RowType::whole(Kind::of(1)));
+    let listing = listing(select(&scanner, &[]).of_type(Some(sale.clone())));
+    let columns = [Column::all(scanner.layout(), &sale), Column::of_parents(scanner.layout(), &sale)].concat();
+    let lines = |name: &str, direction| {
+        let column = columns.iter().find(|column| column.name == name).unwrap();
+        let numbers = listing.sort(column, direction, &Watch::default()).unwrap().numbers(0..99);
+        listing.read(&numbers, &Watch::default(), |_, row| row.line().unwrap()).unwrap()
+    };
+    assert_eq!(lines("amount", Direction::Ascending), [4, 3, 6, 2, 9, 7]);
+    assert_eq!(lines("sold", Direction::Descending), [6, 9, 4, 3, 2, 7]);
+    assert_eq!(lines("item", Direction::Descending), [4, 9, 2, 3, 7, 6]);
+    assert_eq!(lines("customer.name", Direction::Descending), [6, 7, 2, 3, 4, 9]);
+    assert_eq!(listing.number_at(SALES.find("C,O").unwrap()).unwrap(), 3);
+}
+
+#[test]
+fn work_stops_when_it_is_cancelled() {
+    let watch = Watch::default();
+    watch.cancel.cancel();
+    let error = Profile::new(&select(&scanner(LAYOUT, SALES, 16), &[]), &watch).err().unwrap();
+    assert!(error.is::<Cancelled>());
+}
