@@ -14,6 +14,7 @@ mod dialect;
 mod fault;
 mod frame;
 mod reader;
+mod rewrite;
 mod row;
 mod rows;
 mod window;

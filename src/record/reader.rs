@@ -10,8 +10,8 @@ use super::classify::Classifier;
 use super::window::{self, Window};
 use super::{Alone, Cut, Dialect, Ending, Kind, Rows};
 use crate::layout::Layout;
-use crate::layout::spec::{Framing, Mark, Unit};
-use crate::source::{Charset, Source};
+use crate::layout::spec::{Framing, Mark, Rdw, Unit};
+use crate::source::{Charset, Edit, Source};
 
 /// How much of each end of the file is searched for its landmarks.
 const END_BYTES: usize = 1 << 20;
@@ -86,6 +86,32 @@ impl Reader {
         let ascii_based = !ebcdic && !known.as_ref().is_some_and(Charset::is_utf16);
         let charset = Arc::new(known.map_or_else(OnceLock::new, OnceLock::from));
         Reader { source, layout, charset, ascii_based, marks: Vec::new(), dialect, classifier: Classifier::default() }
+    }
+
+    /// The rows in a range of whole rows as they would be after `edits`, read as this file is.
+    pub fn trial(&self, range: Range<usize>, edits: &[Edit]) -> Rows {
+        let mut bytes = Vec::new();
+        Edit::apply(edits, self.source.bytes(), range.clone(), &mut bytes);
+        let (Dialect { cut, first, last, .. }, end) = (&self.dialect, bytes.len());
+        let dialect = Dialect {
+            cut: if let Cut::Descriptor(rdw) = cut {
+                Cut::Descriptor(Rdw { blocked: false, ..*rdw })
+            } else {
+                cut.clone()
+            },
+            start: 0,
+            body: 0,
+            header: None,
+            first: (*first == Some(range.start)).then_some(0),
+            last: if range.contains(last) { end.saturating_sub(1) } else { end },
+            padding: end,
+            end,
+            ..self.dialect.clone()
+        };
+        let (source, charset) = (Source::from_bytes("", bytes), Arc::new((*self.charset).clone()));
+        let mut rows = Rows::new(Arc::new(Reader { source, charset, dialect, ..self.clone() }));
+        rows.frame(0, end);
+        rows
     }
 
     pub fn source(&self) -> &Source {

@@ -179,15 +179,21 @@ impl Chunk {
             kind: self.rows.kinds()[row],
             severity,
             fault,
+            basis: None,
         }
     }
 
     /// An error on the first row of a group.
     pub(super) fn finding_on_group(&self, instance: usize, fault: Fault) -> Finding {
         match instance.checked_sub(1).and_then(|depth| self.entry.open.get(depth)) {
-            Some(open) => {
-                Finding { offset: open.offset, line: open.line, kind: open.kind, severity: Severity::Error, fault }
-            }
+            Some(open) => Finding {
+                offset: open.offset,
+                line: open.line,
+                kind: open.kind,
+                severity: Severity::Error,
+                fault,
+                basis: None,
+            },
             None => self.finding(self.instances[instance].first as usize, Severity::Error, fault),
         }
     }

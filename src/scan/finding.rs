@@ -1,5 +1,6 @@
 //! What a scan says of a row or a total.
 
+use super::Basis;
 use crate::layout::Cell;
 use crate::layout::spec::Severity;
 use crate::record::{Fault, Kind, Sides};
@@ -13,6 +14,8 @@ pub struct Finding {
     pub kind: Kind,
     pub severity: Severity,
     pub fault: Fault,
+    /// For a missing item, and for a check that waited for its totals.
+    pub basis: Option<Box<Basis>>,
 }
 
 impl Finding {

@@ -87,7 +87,7 @@ impl Ledger {
             }
             if chunk.instances[span.instance].is_closed() {
                 waiting.into_iter().for_each(|waiting| {
-                    waiting.settle(chunk.layout(), |measure| tallies[measure], &mut controls, &mut findings)
+                    waiting.settle(chunk, span.instance, |measure| tallies[measure], &mut controls, &mut findings)
                 });
             } else {
                 self.open.push((tallies, waiting));
@@ -100,6 +100,7 @@ impl Ledger {
                 kind: Kind::BLANK,
                 severity: Severity::Error,
                 fault: Fault::Empty,
+                basis: None,
             });
         }
         for finding in findings {

@@ -9,6 +9,7 @@
 //!
 //! Nothing is kept for each row. A checkpoint is enough to [derive](Scanner::derive) its chunk again.
 
+mod basis;
 mod check;
 mod chunk;
 mod filter;
@@ -26,11 +27,13 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
+pub use basis::Basis;
 pub use chunk::{Chunk, Instance};
 pub use filter::Filter;
 pub use finding::{Control, Finding, GroupId, Outcome, Status};
 pub use ledger::Late;
 pub use summary::{Cluster, Summary};
+pub use totals::{Tally, amount};
 pub use walk::Checkpoint;
 
 use crate::layout::Layout;

@@ -5,14 +5,14 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use super::sieve::{Memo, footprint, plain_digits};
-use super::{Chunk, Control, Finding, GroupId, Outcome};
+use super::{Basis, Chunk, Control, Finding, GroupId, Outcome};
 use crate::expr::{Expr, FieldRef, Scope};
 use crate::layout::{Cell, Check, FieldKind, Index, Layout, Measure, RowMeasure};
 use crate::record::{Fault, Kind, Row, Sides};
 use crate::value::{Decimal, Storage, Value};
 
 /// A count or sum; `None` once it needs a value that cannot be read.
-pub(super) type Tally = Option<Decimal>;
+pub type Tally = Option<Decimal>;
 
 pub(super) fn add(a: Tally, b: Tally) -> Tally {
     a?.checked_add(b?)
@@ -43,10 +43,10 @@ pub(super) struct Waiting {
     scope: Option<GroupId>,
 }
 
-struct Settling<'a, F> {
-    layout: &'a Layout,
-    captures: &'a [Value<'static>],
-    tally: F,
+pub(super) struct Settling<'a, F> {
+    pub layout: &'a Layout,
+    pub captures: &'a [Value<'static>],
+    pub tally: F,
 }
 
 impl<'a, F: Fn(usize) -> Tally> Scope<'a> for Settling<'a, F> {
@@ -74,19 +74,27 @@ impl Waiting {
         })
     }
 
-    /// `tally` gives each measure over the whole group.
+    /// `tally` gives each measure over the whole group, which ends in `chunk` as `instance`.
     pub fn settle(
         self,
-        layout: &Layout,
+        chunk: &Chunk,
+        instance: usize,
         tally: impl Fn(usize) -> Tally,
         controls: &mut Vec<Control>,
         findings: &mut Vec<Finding>,
     ) {
+        let layout = chunk.layout();
         let check = &layout.checks[self.check];
         let scope = Settling { layout, captures: &self.captures, tally };
         let (observed, record) = (check.expr.eval(&scope), self.finding.kind.record());
+        let basis = || {
+            let tallies = (0..layout.measures.len()).map(&scope.tally).collect();
+            let rows = chunk.basis(instance, chunk.rows_in(instance).end);
+            Some(Box::new(Basis { tallies, captures: self.captures.to_vec(), ..rows }))
+        };
         let Some((cell, declared)) = self.declared else {
-            return findings.extend((observed == Value::Bool(false)).then_some(self.finding));
+            return findings
+                .extend((observed == Value::Bool(false)).then(|| Finding { basis: basis(), ..self.finding }));
         };
         let outcome = Sides::agree(&declared, &observed)
             .map_or(Outcome::NotChecked, |agree| if agree { Outcome::Passed } else { Outcome::Failed });
@@ -98,6 +106,7 @@ impl Waiting {
         if outcome == Outcome::Failed {
             findings.push(Finding {
                 fault: Fault::Control { check: self.check, cell, sides: Box::new(sides.clone()) },
+                basis: basis(),
                 ..self.finding
             });
         }
@@ -145,7 +154,7 @@ impl Running {
 }
 
 /// What one row adds to a measure.
-fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Tally {
+pub fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Tally {
     let once = |index: Index, value: Option<Value>| {
         match measure.filter.as_ref().map(|filter| row.eval_in(filter, index)) {
             None | Some(Value::Bool(true)) => {}
@@ -218,9 +227,13 @@ impl Chunk {
             .find(|span| !is_whole(instance) && span.instance == instance)
         {
             Some(span) => span.waiting.push(waiting),
-            None => {
-                waiting.settle(&layout, |measure| self.tally(measure, instance, sums), &mut controls, &mut findings)
-            }
+            None => waiting.settle(
+                self,
+                instance,
+                |measure| self.tally(measure, instance, sums),
+                &mut controls,
+                &mut findings,
+            ),
         };
         for (record, kind) in layout
             .records

@@ -5,7 +5,7 @@ use std::cell::OnceCell;
 use anyhow::Result;
 
 use super::chunk::{Chunk, Instance, Run};
-use super::{Depth, GroupId};
+use super::{Depth, Finding, GroupId};
 use crate::expr::{Expr, FieldRef, Property};
 use crate::layout::spec::Severity;
 use crate::layout::{Effect, Layout, State};
@@ -245,6 +245,7 @@ impl Chunk {
                 instance,
                 Fault::Missing { group: self.instances[instance].group as usize, item: *item },
             );
+            let finding = Finding { basis: Some(self.basis(instance, row as usize).into()), ..finding };
             if self.is_carried(instance) { &mut self.earlier_findings } else { &mut self.findings }.push(finding);
         }
     }

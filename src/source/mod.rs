@@ -2,6 +2,7 @@
 
 mod charset;
 mod ebcdic;
+mod edits;
 mod map;
 
 use std::fs::File;
@@ -11,6 +12,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 
 pub use charset::Charset;
+pub use edits::Edit;
 pub use map::Scratch;
 
 /// An input, read-only. Clones share the bytes.

@@ -3,6 +3,7 @@
 mod decimal;
 mod moment;
 mod number;
+mod spell;
 pub mod text;
 
 use std::borrow::Cow;

@@ -129,6 +129,10 @@ impl MomentFormat {
         &self.pattern
     }
 
+    pub fn write(&self, moment: Moment) -> String {
+        moment.at.and_utc().format_with_items(self.items.iter()).to_string()
+    }
+
     pub fn stencil(&self) -> Option<&Stencil> {
         self.stencil.as_ref()
     }

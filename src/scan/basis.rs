@@ -1,0 +1,46 @@
+//! What a finding on a group rests on, kept so that a diagnosis can ask what would have changed it.
+
+use std::ops::Range;
+
+use super::totals::{Settling, Tally, add};
+use super::{Chunk, Finding};
+use crate::layout::Layout;
+use crate::record::Context;
+use crate::value::Value;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Basis {
+    /// The group's rows; for a missing item, those before the row that showed it to be missing.
+    pub offsets: Range<usize>,
+    pub lines: Range<u64>,
+    /// By measure; empty for a missing item.
+    pub(super) tallies: Vec<Tally>,
+    pub(super) captures: Vec<Value<'static>>,
+}
+
+impl Basis {
+    /// What a check would observe if each measure were more by `change`.
+    pub fn observed(&self, layout: &Layout, check: usize, change: impl Fn(usize) -> Tally) -> Value<'static> {
+        let tally = |measure: usize| add(*self.tallies.get(measure)?, change(measure));
+        layout.checks[check].expr.eval(&Settling { layout, captures: &self.captures, tally }).into_owned()
+    }
+}
+
+impl Chunk {
+    /// An instance's rows, up to row `end` of this chunk.
+    pub(super) fn basis(&self, instance: usize, end: usize) -> Basis {
+        let (offset, line) = match instance {
+            0 => (self.rows.reader().dialect().start, 1),
+            _ => {
+                let Finding { offset, line, .. } = self.finding_on_group(instance, crate::record::Fault::Empty);
+                (offset, line)
+            }
+        };
+        Basis {
+            offsets: offset..self.rows.offset(end),
+            lines: line..self.line(end).unwrap_or(0),
+            tallies: Vec::new(),
+            captures: Vec::new(),
+        }
+    }
+}
