@@ -38,3 +38,5 @@ pub const SORTED_BYTES: usize = 1_000;
 pub const TOTALLED_KEYS: u64 = 50_000_000;
 /// The most files that one export may write.
 pub const OUTPUTS: usize = 1_000;
+/// How many edits of a layout can be undone.
+pub const LAYOUT_UNDOS: usize = 500;

@@ -38,7 +38,7 @@ impl Choice {
 pub fn choose(source: &Source, wanted: Option<&Path>, overrides: &[String]) -> Result<Choice> {
     let with = |text: LayoutText| LayoutText { overrides: overrides.to_vec(), ..text };
     match wanted {
-        Some(wanted) => Choice::new(source, with(library::find(wanted)?), LayoutSource::Given, None),
+        Some(wanted) => Choice::given(source, with(library::find(wanted)?)),
         None => plain(source, with),
     }
 }

@@ -4,10 +4,12 @@ mod cause;
 mod choose;
 mod describe;
 pub mod explore;
+mod fit;
 pub mod infer;
 mod report;
 
 pub use cause::{Cause, Example, causes};
 pub use choose::{Choice, LayoutSource, choose};
 pub use describe::{Description, Disclosure, describe};
+pub use fit::fit;
 pub use report::{Report, Verdict};

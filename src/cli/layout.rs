@@ -6,9 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::Exit;
+use super::{Exit, authoring};
 use crate::layout::spec::LayoutSpec;
-use crate::layout::{Layout, library};
+use crate::layout::{Layout, library, markdown};
 use crate::value::text::visible;
 
 #[derive(Subcommand)]
@@ -19,19 +19,39 @@ pub enum Command {
     Show {
         /// A layout's name or path
         name: PathBuf,
+        /// The layout as it is written, or as a specification to send to a partner
+        #[arg(long, value_enum, default_value = "toml")]
+        format: Format,
     },
+    /// Report every mistake in a layout, and warn of gaps, codes that never match and unused records
+    Lint {
+        /// A layout's path or name
+        path: PathBuf,
+    },
+    /// Print a layout made from a COBOL copybook or a specification's table
+    Import(authoring::Import),
     /// Print the JSON Schema of a layout, for completion in editors
     Schema,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Format {
+    Toml,
+    Markdown,
+}
+
 pub fn run(command: &Command) -> Result<Exit> {
+    let mut exit = Exit::Clean;
     let text = match command {
         Command::List => list(),
-        Command::Show { name } => show(name)?,
+        Command::Show { name, format: Format::Toml } => show(name)?,
+        Command::Show { name, format: Format::Markdown } => markdown(&Layout::compile(library::find(name)?)?),
+        Command::Lint { path } => authoring::lint(path, &mut exit)?,
+        Command::Import(arguments) => authoring::import(arguments)?,
         Command::Schema => format!("{}\n", serde_json::to_string_pretty(&schemars::schema_for!(LayoutSpec))?),
     };
     std::io::stdout().write_all(text.as_bytes())?;
-    Ok(Exit::Clean)
+    Ok(exit)
 }
 
 /// A line for each layout: its name, where it is kept, and what it reads or what is wrong with it.

@@ -1,5 +1,6 @@
 //! Arguments, printing and exit status.
 
+mod authoring;
 mod check;
 mod diff;
 mod export;

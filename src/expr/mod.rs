@@ -11,7 +11,7 @@ use std::ops::Range;
 
 pub use bind::{Names, TotalCall, bind, bind_test};
 pub use eval::Scope;
-pub use syntax::{Node, Syntax, parse};
+pub use syntax::{Node, Syntax, parse, quoted, spelt_name};
 
 use crate::value::text::nearest;
 use crate::value::{MomentKind, Value};

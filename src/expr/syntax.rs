@@ -251,3 +251,16 @@ impl<'a> Reader<'a> {
 fn too_deep(span: &Range<usize>) -> Mistake {
     Mistake::new(span, format!("an expression may nest {} deep at most", limits::EXPRESSION_DEPTH))
 }
+
+/// Text as an expression spells it.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', "''"))
+}
+
+/// A field's or record's name as an expression spells it.
+pub fn spelt_name(name: &str) -> String {
+    match parse(name).map(|syntax| syntax.node) {
+        Ok(Node::Name { record: None, name: read }) if read == name => name.into(),
+        _ => format!("`{name}`"),
+    }
+}

@@ -88,7 +88,7 @@ impl std::fmt::Display for Draft {
 }
 
 /// The keys whose values differ from the default's, in the order declared.
-pub(super) fn stated<T: Serialize>(spec: &T, default: &T) -> Map<String, Value> {
+pub fn stated<T: Serialize>(spec: &T, default: &T) -> Map<String, Value> {
     let [Ok(Value::Object(mut keys)), Ok(default)] = [spec, default].map(serde_json::to_value) else {
         return Map::new();
     };
@@ -97,7 +97,7 @@ pub(super) fn stated<T: Serialize>(spec: &T, default: &T) -> Map<String, Value> 
 }
 
 /// A value as TOML on one line.
-pub(super) fn inline(value: &Value) -> String {
+pub fn inline(value: &Value) -> String {
     match value {
         Value::String(text) => string(text),
         Value::Array(items) => format!("[{}]", Vec::from_iter(items.iter().map(inline)).join(", ")),

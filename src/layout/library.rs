@@ -1,15 +1,17 @@
 //! Finds layouts: by path, or by name in `./layouts`, the user's folder and the built-in ones.
 
 use std::collections::HashSet;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use etcetera::BaseStrategy;
 use include_dir::{Dir, include_dir};
 
-use super::{LayoutError, LayoutText};
+use super::{LayoutError, LayoutText, import};
 use crate::expr::suggest;
 use crate::limits;
+use crate::source::Charset;
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/layouts");
 
@@ -83,14 +85,29 @@ pub fn first_problem(error: &anyhow::Error) -> String {
     text.lines().next().unwrap_or_default().into()
 }
 
+/// A layout's TOML, or the layout that a copybook stands for.
 pub fn read(path: &Path) -> Result<LayoutText> {
-    let read = || {
-        if std::fs::metadata(path)?.len() > limits::LAYOUT_BYTES {
-            bail!("it is larger than {} MiB", limits::LAYOUT_BYTES >> 20);
-        }
-        Ok(encoding_rs::UTF_8.decode(&std::fs::read(path)?).0.into_owned())
-    };
-    Ok(LayoutText::at(path, read().with_context(|| format!("cannot read the layout {}", path.display()))?))
+    let text = read_as_written(path)?;
+    if is_toml(path) || !import::is_copybook(&text.toml) {
+        return Ok(text);
+    }
+    let toml = import::import(&text, &import::Options::default())?.draft.to_string();
+    Ok(LayoutText { toml, is_imported: true, ..text })
+}
+
+pub fn read_as_written(path: &Path) -> Result<LayoutText> {
+    let text = std::fs::File::open(path).map_err(Into::into).and_then(text_of);
+    Ok(LayoutText::at(path, text.with_context(|| format!("cannot read the layout {}", path.display()))?))
+}
+
+/// The text of a layout, a copybook or a table, in the encoding that it was saved in.
+pub fn text_of(file: impl Read) -> Result<String> {
+    let mut bytes = Vec::new();
+    if file.take(limits::LAYOUT_BYTES + 1).read_to_end(&mut bytes)? as u64 > limits::LAYOUT_BYTES {
+        bail!("it is larger than {} MiB", limits::LAYOUT_BYTES >> 20);
+    }
+    let charset = Charset::for_bom(&bytes).unwrap_or_else(|| Charset::guess(&bytes));
+    Ok(charset.decode_lossy(&bytes).trim_start_matches('\u{feff}').into())
 }
 
 fn is_toml(path: &Path) -> bool {

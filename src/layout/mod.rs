@@ -6,9 +6,13 @@
 mod automaton;
 mod compile;
 pub mod draft;
+pub mod edit;
 mod field;
+pub mod import;
 pub mod library;
 mod like;
+pub mod lint;
+mod markdown;
 mod names;
 mod parents;
 mod pattern;
@@ -20,6 +24,7 @@ use std::path::{Path, PathBuf};
 
 pub use automaton::{Automaton, Effect, State};
 pub use field::{Field, FieldKind};
+pub use markdown::markdown;
 pub use names::Query;
 pub use pattern::Symbol;
 pub use problem::{LayoutError, Place, Problem, Step};
@@ -39,6 +44,10 @@ pub struct LayoutText {
     pub toml: String,
     /// `KEY=VALUE` settings that replace those in `[file]`.
     pub overrides: Vec<String>,
+    /// The file at `path` is a copybook, from which the TOML was made.
+    pub is_imported: bool,
+    /// Fields may overlap, as they do on the way to a layout that is right.
+    pub allows_overlaps: bool,
 }
 
 impl LayoutText {

@@ -65,12 +65,16 @@ impl Problem {
         Problem { remedy: remedy.into(), ..self }
     }
 
+    pub fn warning(self) -> Problem {
+        Problem { severity: Severity::Warning, ..self }
+    }
+
     pub fn inside(place: Place, mistake: Mistake) -> Problem {
         Problem { within: Some(mistake.span), ..Problem::new(place, mistake.message).remedy(mistake.remedy) }
     }
 
     /// serde lists the valid words in backticks after the wrong one; this turns the list into a suggestion.
-    fn from_toml(error: &toml::de::Error) -> Problem {
+    pub(super) fn from_toml(error: &toml::de::Error) -> Problem {
         let words: Vec<&str> = error.message().split('`').skip(1).step_by(2).collect();
         let noun = [("unknown field", "key"), ("unknown variant", "value")]
             .into_iter()

@@ -145,6 +145,12 @@ impl<T> OneOrMany<T> {
     }
 }
 
+impl<T> From<Vec<T>> for OneOrMany<T> {
+    fn from(many: Vec<T>) -> Self {
+        <[T; 1]>::try_from(many).map_or_else(OneOrMany::Many, |[one]| OneOrMany::One(one))
+    }
+}
+
 impl<T> Default for OneOrMany<T> {
     fn default() -> Self {
         OneOrMany::Many(Vec::new())

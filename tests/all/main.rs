@@ -1,6 +1,8 @@
 //! Every integration test, in one binary so that it is linked once.
 
+mod authoring;
 mod cases;
+mod copybooks;
 mod diff;
 mod explore;
 mod export;

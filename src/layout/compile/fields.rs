@@ -116,7 +116,9 @@ impl Compiler<'_> {
                 "",
             );
         }
-        self.find_overlaps(record, survey.taken);
+        if !self.allows_overlaps {
+            self.find_overlaps(record, survey.taken);
+        }
         let record = &mut self.records[record];
         record.shape = Shape::new(nodes);
         for cell in record.shape.fixed.cells.iter().filter(|cell| cell.index.levels().count() == 0) {

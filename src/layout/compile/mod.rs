@@ -15,6 +15,7 @@ struct Compiler<'a> {
     spec: &'a LayoutSpec,
     /// The names in the file's header row, once a file is open.
     columns: Option<&'a [String]>,
+    allows_overlaps: bool,
     records: Vec<RecordType>,
     groups: Vec<Group>,
     checks: Vec<Check>,
@@ -31,6 +32,7 @@ pub fn compile(text: LayoutText, spec: LayoutSpec, columns: Option<&[String]>) -
     let mut compiler = Compiler {
         spec: &spec,
         columns,
+        allows_overlaps: text.allows_overlaps,
         records: Vec::new(),
         groups: Vec::new(),
         checks: Vec::new(),

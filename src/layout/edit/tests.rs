@@ -1,0 +1,97 @@
+use super::*;
+use crate::layout::LayoutText;
+
+const TOML: &str = r#"# Payments
+[[record]]
+name = "row"   # the only one
+length = 20
+fields = [
+  { name = "a", length = 4 },  # beside a
+  # above b
+  { name = "b", length = 6, type = "int" },
+  { name = "c", start = 11, end = 15 },  # beside c
+  { name = "d", length = 5 },
+]
+"#;
+
+fn edited(toml: &str, edit: impl Fn(&Strip) -> Vec<Change>) -> String {
+    let layout = Layout::compile(LayoutText::new("", toml)).unwrap();
+    apply(toml, &edit(&Strip::new(&layout, 0, layout.records[0].shape.fixed.cells.iter(), 20))).unwrap()
+}
+
+fn places(toml: &str) -> Vec<(u32, u32)> {
+    let layout = Layout::compile(LayoutText::new("", toml)).unwrap();
+    layout.records[0].shape.fixed.cells.iter().map(|cell| (cell.start, cell.end())).collect()
+}
+
+#[test]
+fn each_move_puts_the_fields_where_it_says() {
+    let cases = [
+        (Move::Start, [(0, 5), (5, 10), (10, 15), (15, 20)]),
+        (Move::End, [(0, 4), (4, 11), (11, 15), (15, 20)]),
+        (Move::Field, [(0, 5), (5, 11), (11, 15), (15, 20)]),
+        (Move::FieldAndLater, [(0, 5), (5, 11), (11, 16), (16, 20)]),
+        (Move::EndAndLater, [(0, 4), (4, 11), (11, 16), (16, 20)]),
+    ];
+    for (what, expected) in cases {
+        assert_eq!(places(&edited(TOML, |strip| strip.placed_at(&strip.moved(1, what, 1).unwrap()))), expected);
+    }
+}
+
+#[test]
+fn a_move_changes_only_its_numbers_whatever_the_line_ends() {
+    for toml in [TOML.to_string(), TOML.replace('\n', "\r\n")] {
+        let moved = edited(&toml, |strip| strip.placed_at(&strip.moved(0, Move::End, -1).unwrap()));
+        assert_eq!(moved, toml.replace("length = 4", "length = 3").replace("length = 6", "length = 7"));
+    }
+}
+
+#[test]
+fn comments_keep_their_fields_through_a_split_and_outlive_a_merge() {
+    let split = edited(TOML, |strip| strip.split(1).unwrap());
+    let added = "length = 1 },  # beside a\n  { name = \"field_2\", length = 3 },";
+    assert_eq!(split, TOML.replace("length = 4 },  # beside a", added));
+    assert_eq!(edited(&split, |strip| strip.merge(0).unwrap()), TOML);
+    let merged = edited(TOML, |strip| strip.merge(1).unwrap());
+    assert_eq!(places(&merged), [(0, 4), (4, 15), (15, 20)]);
+    assert_eq!(merged.matches('#').count(), TOML.matches('#').count());
+}
+
+#[test]
+fn a_removed_field_leaves_a_gap() {
+    let removed = edited(TOML, |strip| strip.remove(0));
+    assert!(removed.contains(r#"{ name = "b", start = 5, length = 6, type = "int" }"#), "{removed}");
+    assert_eq!(places(&edited(&removed, |strip| strip.split(0).unwrap())), places(TOML));
+}
+
+#[test]
+fn fields_can_be_added_however_their_list_is_written() {
+    let lists = [
+        "",
+        "fields = [{ name = 'a', length = 9 }]",
+        "fields = [\n  { name = 'a', length = 9 } # no comma\n]",
+        "[[record.fields]]\nname = 'a'\nlength = 9",
+    ];
+    for list in lists {
+        let longer = edited(&format!("[[record]]\nname = 'row'\n{list}\n"), |strip| strip.split(9).unwrap());
+        assert_eq!(places(&longer).last(), Some(&(9, 20)), "{longer}");
+        assert_eq!(longer.matches('#').count(), list.matches('#').count());
+    }
+}
+
+#[test]
+fn new_tables_stand_before_the_records() {
+    let changes = [Change::set(&Place::top("file"), "ragged", true), Change::set(&Place::top("groups"), "all", "row+")];
+    let top = "# Payments\n[file]\nragged = true\n\n[groups]\nall = \"row+\"\n\n";
+    assert_eq!(apply(TOML, &changes).unwrap(), TOML.replace("# Payments\n", top));
+}
+
+#[test]
+fn an_edit_after_an_undo_drops_what_was_undone() {
+    let mut history = History::new(0);
+    history.push(1);
+    assert!(history.undo() && !history.undo() && history.redo() && history.undo());
+    history.push(2);
+    assert!(!history.redo());
+    assert!(history.undo() && *history.current() == 0);
+}
