@@ -11,6 +11,7 @@
 //! | [`scan`] | the whole file in parallel: groups, totals and findings |
 //! | [`analysis`] | questions over a scan |
 //! | [`export`] | rows written out again |
+//! | [`tui`] | the inspector |
 //! | [`cli`] | arguments, printing and exit status |
 
 pub mod analysis;
@@ -22,4 +23,5 @@ pub mod limits;
 pub mod record;
 pub mod scan;
 pub mod source;
+pub mod tui;
 pub mod value;

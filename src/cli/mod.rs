@@ -123,8 +123,12 @@ pub fn main() -> ExitCode {
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
-fn inspect(file: &Path, reading: Reading, _line: Option<u64>) -> Result<Exit> {
-    check::run(&check::Arguments::for_file(file, reading))
+/// With no terminal to draw on, it does what `check` does.
+fn inspect(file: &Path, reading: Reading, line: Option<u64>) -> Result<Exit> {
+    if !io::stdout().is_terminal() {
+        return check::run(&check::Arguments::for_file(file, reading));
+    }
+    crate::tui::run(reading.open(file)?, line).map(|()| Exit::Clean)
 }
 
 /// Says why the job could not be done. A reader that has stopped listening needs no telling.

@@ -107,6 +107,11 @@ impl Layout {
         self.file().delimiter.is_some()
     }
 
+    /// How deep the groups nest.
+    pub fn depth(&self) -> usize {
+        self.groups.iter().map(|group| group.depth).max().unwrap_or(0)
+    }
+
     pub fn record_named(&self, name: &str) -> Option<usize> {
         self.records.iter().position(|record| record.name == name)
     }
@@ -176,6 +181,8 @@ pub struct Slot {
 #[derive(Clone, Debug)]
 pub struct Group {
     pub name: String,
+    /// The deepest that it can stand; 1 for an outermost group.
+    pub depth: usize,
     /// For each record type: whether the pattern names it.
     pub names: Vec<bool>,
     /// For each record type: whether one such group can hold more than one, at any depth.

@@ -96,6 +96,11 @@ impl Sides {
         Sides { declared: declared.into_owned(), observed: observed.into_owned() }
     }
 
+    /// How much more is declared than observed, if they are numbers.
+    pub fn difference(&self) -> Option<crate::value::Decimal> {
+        self.declared.as_number()?.checked_sub(self.observed.as_number()?)
+    }
+
     /// `None` if either side is null or unreadable.
     pub fn agree(declared: &Value, observed: &Value) -> Option<bool> {
         (declared.is_known() && observed.is_known())

@@ -226,6 +226,14 @@ impl<'a> Row<'a> {
         Some(self.written(&Cell { field: 0, start: expected, width: Cell::REST, index: Index::default() }))
     }
 
+    /// A cell's bytes as hex digits.
+    pub fn hex(&self, cell: &Cell) -> String {
+        self.ranges(cell)
+            .flat_map(|range| &self.reader().source().bytes()[range])
+            .map(|byte| format!("{byte:02X}"))
+            .collect()
+    }
+
     pub fn has_unreadable(&self) -> bool {
         self.cells().any(|cell| self.value(cell) == Value::Unreadable)
     }
@@ -418,7 +426,7 @@ impl<'a: 's, 's> Scope<'s> for RowScope<'_, 'a> {
         let (row, dialect) = (self.row, self.row.reader().dialect());
         let count = |count: Option<u64>| count.map_or(Value::Null, |count| (count as i64).into());
         match property {
-            Property::Type => row.record().map_or(Value::Null, |record| Value::Text(record.name.as_str().into())),
+            Property::Type => Value::Text(row.record().map_or("unknown", |record| &record.name).into()),
             Property::Code => Value::Text(row.code()),
             Property::Text => Value::Text(row.text()),
             Property::Line => count(row.line()),

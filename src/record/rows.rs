@@ -120,6 +120,10 @@ impl Rows {
         &self.sizes
     }
 
+    pub fn delimiter_count(&self) -> usize {
+        self.cuts.delimiters.len()
+    }
+
     pub fn start(&self) -> usize {
         self.window.range.start
     }

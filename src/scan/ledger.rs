@@ -35,15 +35,18 @@ impl Late {
         self.findings.len()
     }
 
-    /// Copies what `ahead`, a later state of the same scan, has that this lacks.
-    pub fn catch_up(&mut self, ahead: &Late) {
-        ahead.findings[self.findings.len()..].iter().for_each(|finding| self.add(finding.clone()));
-        self.controls.extend_from_slice(&ahead.controls[self.controls.len()..]);
+    /// What was added after the counts in `seen`, which then catch up.
+    pub fn since(&self, seen: &mut (usize, usize)) -> (&[Finding], &[Control]) {
+        let (findings, controls) = std::mem::replace(seen, (self.findings.len(), self.controls.len()));
+        (&self.findings[findings..], &self.controls[controls..])
     }
 
-    fn add(&mut self, finding: Finding) {
-        self.by_offset.entry(finding.offset).or_default().push(self.findings.len());
-        self.findings.push(finding);
+    pub fn extend(&mut self, findings: impl IntoIterator<Item = Finding>, controls: impl IntoIterator<Item = Control>) {
+        for finding in findings {
+            self.by_offset.entry(finding.offset).or_default().push(self.findings.len());
+            self.findings.push(finding);
+        }
+        self.controls.extend(controls);
     }
 }
 
@@ -103,12 +106,9 @@ impl Ledger {
                 basis: None,
             });
         }
-        for finding in findings {
-            self.summary.add_finding(&finding);
-            self.summary.late.add(finding);
-        }
+        findings.iter().for_each(|finding| self.summary.add_finding(finding));
         controls.iter().for_each(|control| self.summary.add_control(control));
-        self.summary.late.controls.extend(controls);
+        self.summary.late.extend(findings, controls);
         Ok(())
     }
 }

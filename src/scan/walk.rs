@@ -47,6 +47,16 @@ pub(super) struct Held {
 }
 
 impl Checkpoint {
+    /// How many instances of a group start before the chunk.
+    pub fn started(&self, group: usize) -> u64 {
+        self.started.get(group).copied().unwrap_or(0)
+    }
+
+    /// Whether an instance has ended before the chunk.
+    pub fn is_past(&self, id: GroupId) -> bool {
+        self.started(id.group) >= id.number && !self.open.iter().any(|open| open.id == id)
+    }
+
     pub(super) fn start(reader: &Reader) -> Checkpoint {
         Checkpoint {
             offset: reader.dialect().start,

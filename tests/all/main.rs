@@ -6,4 +6,8 @@ mod copybooks;
 mod diff;
 mod explore;
 mod export;
+mod inspector;
+mod jobs;
+mod pty;
+mod screen;
 mod support;

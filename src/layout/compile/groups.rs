@@ -16,16 +16,17 @@ impl<'a> Compiler<'a> {
     pub(super) fn groups(&mut self) -> Option<Automaton> {
         let before = self.problems.len();
         let mut patterns = self.patterns();
-        self.sort_outermost_first(&mut patterns);
+        let depths = self.sort_outermost_first(&mut patterns);
         let empty = vec![false; self.records.len()];
-        let declare = |(name, _): &(&str, Pattern)| Group {
+        let declare = |((name, _), depth): (&(&str, Pattern), usize)| Group {
+            depth,
             name: name.to_string(),
             names: empty.clone(),
             holds_several: empty.clone(),
             has_closing_record: false,
             checks: Vec::new(),
         };
-        self.groups = patterns.iter().map(declare).collect();
+        self.groups = patterns.iter().zip(depths).map(declare).collect();
         if self.problems.len() > before {
             return None;
         }
@@ -66,7 +67,8 @@ impl<'a> Compiler<'a> {
         patterns
     }
 
-    fn sort_outermost_first(&mut self, patterns: &mut [(&str, Pattern)]) {
+    /// Gives their depths, in the new order.
+    fn sort_outermost_first(&mut self, patterns: &mut [(&str, Pattern)]) -> Vec<usize> {
         let index = |name: &str| self.spec.groups.get_index_of(name).filter(|_| self.symbol(name).is_none());
         let inner: Vec<Vec<usize>> = patterns
             .iter()
@@ -88,6 +90,8 @@ impl<'a> Compiler<'a> {
             self.problem(group_place(patterns[group].0), message, "give each level a group of its own");
         }
         patterns.sort_by_key(|(name, _)| self.spec.groups.get_index_of(*name).map(|group| depths[group]));
+        depths.sort_unstable();
+        depths
     }
 
     /// Works out which groups hold which records, from the innermost out.

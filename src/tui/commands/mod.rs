@@ -1,0 +1,143 @@
+//! The one table of commands. Keys, help, the palette and the manual all come from it.
+
+mod find;
+mod motion;
+mod rows;
+
+use super::screens::{export, lists};
+use super::state::Way::{Back, Forward};
+use super::{Key, Reaction, Session};
+
+pub struct Command {
+    /// For the palette and for settings.
+    pub name: &'static str,
+    pub keys: &'static [&'static str],
+    pub about: &'static str,
+    pub run: fn(&mut Session) -> Reaction,
+}
+
+const fn command(
+    name: &'static str,
+    keys: &'static [&'static str],
+    about: &'static str,
+    run: fn(&mut Session) -> Reaction,
+) -> Command {
+    Command { name, keys, about, run }
+}
+
+/// The commands, under their headings.
+#[rustfmt::skip]
+pub const SECTIONS: &[(&str, &[Command])] = &[
+    ("Move", &[
+        command("down", &["j", "down"], "next row", |session| motion::rows(session, Forward)),
+        command("up", &["k", "up"], "previous row", |session| motion::rows(session, Back)),
+        command("page-down", &["pagedown", "ctrl-f", "space"], "next page", |session| motion::page(session, Forward, 1)),
+        command("page-up", &["pageup", "ctrl-b"], "previous page", |session| motion::page(session, Back, 1)),
+        command("half-down", &["ctrl-d"], "half a page down", |session| motion::page(session, Forward, 2)),
+        command("half-up", &["ctrl-u"], "half a page up", |session| motion::page(session, Back, 2)),
+        command("first", &["g", "home"], "first row", |session| motion::edge(session, Forward)),
+        command("last", &["G", "end"], "last row; after a number, that line", |session| motion::edge(session, Back)),
+        command("go-to-line", &["ctrl-g"], "go to a line", motion::ask_line),
+        command("right", &["l", "right"], "scroll right", |session| motion::sideways(session, Forward)),
+        command("left", &["h", "left"], "scroll left", |session| motion::sideways(session, Back)),
+        command("row-start", &["0"], "scroll to the start of the rows", motion::row_start),
+        command("next-field", &["tab"], "next field", |session| motion::field(session, Forward)),
+        command("previous-field", &["shift-tab"], "previous field", |session| motion::field(session, Back)),
+    ]),
+    ("Errors", &[
+        command("next-error", &["e"], "next error; with none, next warning", |session| motion::finding(session, Forward)),
+        command("previous-error", &["E"], "previous error", |session| motion::finding(session, Back)),
+        command("causes", &["c"], "what is wrong, by cause", lists::causes),
+    ]),
+    ("Groups", &[
+        command("next-group", &["}"], "next group", |session| motion::group(session, Forward, 0)),
+        command("previous-group", &["{"], "previous group", |session| motion::group(session, Back, 0)),
+        command("next-outer-group", &["]"], "next group one level out", |session| motion::group(session, Forward, 1)),
+        command("previous-outer-group", &["["], "previous group one level out", |session| motion::group(session, Back, 1)),
+        command("group-end", &["%"], "the other end of this group", motion::other_end),
+        command("fold", &["z"], "fold or unfold this group", |session| rows::fold(session, false)),
+        command("fold-all", &["Z"], "fold or unfold every group like it", |session| rows::fold(session, true)),
+    ]),
+    ("Search and filter", &[
+        command("search", &["/"], "search for text", |_| find::ask_search(false)),
+        command("search-regex", &["\\"], "search for a regular expression", |_| find::ask_search(true)),
+        command("next-match", &["n"], "next match", |session| find::next_match(session, Forward)),
+        command("previous-match", &["N"], "previous match", |session| find::next_match(session, Back)),
+        command("filter", &["&"], "add a filter, as an expression", find::ask_filter),
+        command("filter-type", &["f"], "show one record type", lists::types),
+        command("filter-value", &["="], "show rows with this field's value", find::filter_value),
+        command("filter-errors", &["!"], "show only rows with errors, or all again", find::filter_errors),
+        command("hide-filler", &["F"], "hide or show filler records", find::hide_filler),
+        command("back", &["esc"], "drop the search, or the last filter", find::back),
+    ]),
+    ("Take out", &[
+        command("export", &["x"], "export or split", export::open),
+        command("mark", &["m"], "mark or unmark this row", rows::mark),
+        command("next-mark", &["'"], "next marked row", rows::next_mark),
+        command("copy-value", &["y"], "copy this field's value", rows::copy_value),
+        command("copy-row", &["Y"], "copy this row", rows::copy_row),
+        command("copy-group", &["ctrl-y"], "copy this group", rows::copy_group),
+    ]),
+    ("View", &[
+        command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
+        command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
+        command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
+        command("help", &["?", "f1"], "this list", lists::help),
+        command("quit", &["q", "ctrl-c"], "quit", |_| Reaction::Quit),
+    ]),
+];
+
+/// The commands that the bottom line names, as far as there is room, each with a word for it.
+pub const HINTS: &[(&str, &str)] = &[
+    ("help", "help"),
+    ("next-error", "next error"),
+    ("causes", "causes"),
+    ("next-group", "next group"),
+    ("search", "search"),
+    ("filter", "filter"),
+    ("export", "export"),
+    ("quit", "quit"),
+    ("next-field", "field"),
+    ("fold", "fold"),
+    ("hex", "hex"),
+];
+
+pub fn all() -> impl Iterator<Item = &'static Command> {
+    SECTIONS.iter().flat_map(|(_, commands)| *commands)
+}
+
+pub fn named(name: &str) -> Option<&'static Command> {
+    all().find(|command| command.name == name)
+}
+
+fn toggle(flag: &mut bool) -> Reaction {
+    *flag = !*flag;
+    Reaction::Stay
+}
+
+/// Runs the command for a key on the main screen. Digits before it give its count.
+pub fn press(key: &Key, session: &mut Session) -> Reaction {
+    if let Some(digit) = key.name.parse::<u64>().ok().filter(|digit| *digit > 0 || session.count.is_some()) {
+        session.count = Some(session.count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
+        return Reaction::Stay;
+    }
+    let reaction =
+        all().find(|command| command.keys.contains(&key.name.as_str())).map(|command| (command.run)(session));
+    session.count = None;
+    reaction.unwrap_or_default()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_can_be_pressed_and_does_one_thing() {
+        let mut seen = std::collections::HashSet::new();
+        for name in all().flat_map(|command| command.keys) {
+            assert_eq!(Key::named(name).map(|key| key.name).as_deref(), Some(*name));
+            assert!(seen.insert(name), "{name} is bound twice");
+        }
+        assert!(HINTS.iter().all(|(name, _)| named(name).is_some()));
+    }
+}

@@ -1,0 +1,111 @@
+//! The export dialog's settings: each is one line of a table, over the request that the command takes.
+
+use std::path::PathBuf;
+
+use clap::ValueEnum;
+
+use crate::export::{Format, Request, word};
+use crate::tui::Session;
+use crate::tui::view::parts::legend;
+
+pub struct Setting {
+    pub label: &'static str,
+    pub kind: SettingKind,
+    /// Whether it has any effect on this request.
+    pub applies: fn(&Request, &Session) -> bool,
+}
+
+pub enum SettingKind {
+    /// Each choice's name, and the request with that choice made.
+    Choice(fn(&Request, &Session) -> Vec<(String, Request)>),
+    Text(fn(&Request) -> String, fn(&mut Request, &str)),
+}
+
+const fn choice(
+    label: &'static str,
+    applies: fn(&Request, &Session) -> bool,
+    choices: fn(&Request, &Session) -> Vec<(String, Request)>,
+) -> Setting {
+    Setting { label, kind: SettingKind::Choice(choices), applies }
+}
+
+fn with<T>(
+    request: &Request,
+    choices: impl IntoIterator<Item = (impl Into<String>, T)>,
+    set: fn(&mut Request, T),
+) -> Vec<(String, Request)> {
+    let made = |value| {
+        let mut request = request.clone();
+        set(&mut request, value);
+        request
+    };
+    choices.into_iter().map(|(name, value)| (name.into(), made(value))).collect()
+}
+
+fn each<T: ValueEnum + 'static>() -> impl Iterator<Item = (String, T)> {
+    T::value_variants().iter().map(|value| (word(value), value.clone()))
+}
+
+fn or_none<T>(none: &str, choices: impl Iterator<Item = (String, T)>) -> impl Iterator<Item = (String, Option<T>)> {
+    [(none.into(), None)].into_iter().chain(choices.map(|(name, value)| (name, Some(value))))
+}
+
+const NO_YES: [(&str, bool); 2] = [("no", false), ("yes", true)];
+const YES_NO: [(&str, bool); 2] = [("yes", false), ("no", true)];
+
+fn always(_: &Request, _: &Session) -> bool {
+    true
+}
+
+fn is_typed(request: &Request, _: &Session) -> bool {
+    request.format != Format::Raw
+}
+
+fn has_groups(_: &Request, session: &Session) -> bool {
+    !session.document.layout().groups.is_empty()
+}
+
+/// The rows on offer besides all of them, each with its `--where`.
+pub fn subsets(session: &Session) -> impl Iterator<Item = (String, String)> {
+    let lines = Vec::from_iter(session.marks.values().map(u64::to_string));
+    let marked = (!lines.is_empty()).then(|| ("marked".into(), format!("@line in ({})", lines.join(", "))));
+    marked.into_iter().chain(session.filter_text().map(|filter| ("filtered".into(), filter)))
+}
+
+#[rustfmt::skip]
+pub const SETTINGS: &[Setting] = &[
+    choice("Split", always, |request, _| with(request, or_none("none", each()), |request, split| request.split = split)),
+    choice("Format", always, |request, _| with(request, each(), |request, format| request.format = format)),
+    choice("Rows", |_, session| subsets(session).next().is_some(), |request, session| with(request, or_none("all", subsets(session)), |request, filter| request.filter = filter)),
+    choice("Type", |_, session| session.document.layout().records.len() > 1, |request, session| {
+        let names = legend(&session.document).into_iter().filter(|entry| entry.is_type).map(|entry| (entry.name.clone(), entry.name));
+        with(request, or_none("all", names), |request, name| request.types = Vec::from_iter(name))
+    }),
+    choice("Keep whole", has_groups, |request, session| {
+        let groups = session.document.layout().groups.iter().map(|group| (group.name.clone(), group.name.clone()));
+        with(request, or_none("rows", groups), |request, group| request.whole = group)
+    }),
+    choice("Accept", is_typed, |request, _| with(request, each(), |request, accept| request.accept = accept)),
+    choice("Group ids", |request, session| is_typed(request, session) && has_groups(request, session), |request, _| with(request, each(), |request, ids| request.ids = ids)),
+    choice("Source line", is_typed, |request, _| with(request, NO_YES, |request, with_line| request.with_line = with_line)),
+    choice("Header row", |request, session| request.format.is_one_table() || session.document.layout().file().header, |request, _| with(request, YES_NO, |request, none| request.no_header = none)),
+    choice("Line ends", always, |request, _| with(request, or_none("usual", each()), |request, eol| request.eol = eol)),
+    choice("After last row", always, |request, _| with(request, [("line end", false), ("nothing", true)], |request, none| request.no_final_eol = none)),
+    choice("Replace files", always, |request, _| with(request, NO_YES, |request, force| request.force = force)),
+    Setting { label: "Write to", applies: always, kind: SettingKind::Text(|request| request.output.clone().unwrap_or_default().display().to_string(), |request, text| request.output = Some(text.into())) },
+];
+
+/// Where the output goes until the user says: in the current folder, named after the input.
+pub fn usual_output(request: &Request, session: &Session) -> PathBuf {
+    let input = session.document.scanner.reader().source().path();
+    let stem = input.file_stem().filter(|stem| *stem != "-").map_or("input".into(), |stem| stem.to_string_lossy());
+    let extension = if request.format == Format::Raw {
+        input.extension().map_or("txt".into(), |own| own.to_string_lossy().into_owned())
+    } else {
+        word(&request.format)
+    };
+    request
+        .split
+        .map_or_else(|| format!("{stem}-export.{extension}"), |split| format!("{stem}-by-{}", word(&split)))
+        .into()
+}

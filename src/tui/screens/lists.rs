@@ -1,0 +1,92 @@
+//! The menus that the main screen opens: help, the palette, record types and causes.
+
+use ratatui::text::{Line, Span};
+
+use super::{Item, Menu};
+use crate::analysis::{self, Disclosure};
+use crate::tui::commands::{self, Command};
+use crate::tui::theme::Theme;
+use crate::tui::view::parts::{legend, pad};
+use crate::tui::{Reaction, Session};
+use crate::value::text::{counted, grouped};
+
+fn command_item(command: &'static Command, theme: Theme, name: Option<&str>) -> Item {
+    let keys = Span::styled(pad(&command.keys.join(" "), 22), theme.accent());
+    let name = name.map(|name| Span::styled(format!("  {name}"), theme.faint()));
+    Item::new(Line::from_iter([keys, command.about.into()].into_iter().chain(name)), command.run)
+}
+
+pub fn help(session: &mut Session) -> Reaction {
+    let theme = session.theme;
+    let section = |(heading, commands): &(&'static str, &'static [Command])| {
+        let commands = commands.iter().map(move |command| command_item(command, theme, None));
+        [Item::heading(Line::styled(*heading, theme.faint().underlined()))].into_iter().chain(commands)
+    };
+    Reaction::open(Menu::new("Keys", commands::SECTIONS.iter().flat_map(section).collect()))
+}
+
+pub fn palette(session: &mut Session) -> Reaction {
+    Reaction::open(Menu::typed("Commands", session.theme, |typed, theme| {
+        let typed = typed.trim().to_lowercase();
+        if let Ok(line) = typed.replace(',', "").parse::<u64>() {
+            let go = move |session: &mut Session| {
+                session.go_to_line(line);
+                Reaction::Stay
+            };
+            return vec![Item::new(format!("go to line {}", grouped(line)), go)];
+        }
+        let mut found: Vec<_> = commands::all()
+            .filter(|command| typed.split(' ').all(|word| command.name.contains(word) || command.about.contains(word)))
+            .collect();
+        found.sort_by_key(|command| (command.name != typed, !command.name.starts_with(&typed)));
+        found.into_iter().map(|command| command_item(command, theme, Some(command.name))).collect()
+    }))
+}
+
+pub fn types(session: &mut Session) -> Reaction {
+    let items = legend(&session.document).into_iter().map(|entry| {
+        let line = Line::from_iter([
+            Span::styled("■ ", session.theme.hue(entry.hue, false)),
+            pad(&entry.name, 26).into(),
+            format!("{:>13}", grouped(entry.count)).into(),
+        ]);
+        Item::new(line, move |session| {
+            // Choosing another type takes the place of the last choice.
+            if let Some(earlier) =
+                legend(&session.document).into_iter().find(|other| session.filters().contains(&other.filter))
+            {
+                session.drop_filter(Some(&earlier.filter));
+            }
+            if let Err(mistake) = session.push_filter(&entry.filter) {
+                session.warn(mistake.message);
+            }
+            Reaction::Stay
+        })
+    });
+    Reaction::open(Menu::new("Show one type", items.collect()))
+}
+
+pub fn causes(session: &mut Session) -> Reaction {
+    let (document, theme) = (&session.document, session.theme);
+    let causes = analysis::causes(document.scanner.reader(), &document.summary, Disclosure::Values);
+    if causes.is_empty() {
+        session.say(if session.document.is_scanning() { "no findings so far" } else { "no findings" });
+        return Reaction::Stay;
+    }
+    let items = causes.into_iter().map(|cause| {
+        let (mark, style) = theme.severity(cause.severity);
+        let place = format!("  {}, first on line {}", counted(cause.count, "time"), grouped(cause.lines[0]));
+        let (lines, offset) = (
+            vec![
+                Line::from_iter([Span::styled(format!("{mark} "), style), cause.message.into()]),
+                Line::styled(place, theme.faint()),
+            ],
+            cause.offsets[0],
+        );
+        Item::new(lines, move |session| {
+            session.go(move |session| session.document.spot_at(offset), "");
+            Reaction::Stay
+        })
+    });
+    Reaction::open(Menu::new("Causes", items.collect()))
+}

@@ -1,0 +1,132 @@
+//! Colours. The terminal's own background shows through, so the hues are middle tones that read on
+//! light and on dark. No meaning rests on colour alone.
+
+use std::hash::BuildHasher;
+
+use ratatui::style::{Color, Style};
+
+use crate::layout::spec::Severity;
+use crate::record::{Kind, Row};
+
+/// For each record type in turn: a strong and a muted tone of 256, and the nearest of 16.
+const HUES: [(u8, u8, Color); 8] = [
+    (33, 67, Color::Blue),
+    (34, 65, Color::Green),
+    (170, 97, Color::Magenta),
+    (136, 101, Color::Yellow),
+    (37, 66, Color::Cyan),
+    (99, 103, Color::LightBlue),
+    (166, 137, Color::LightMagenta),
+    (168, 132, Color::LightCyan),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Theme {
+    /// 256 colours.
+    Full,
+    /// The terminal's own 16.
+    Basic,
+    /// No colour.
+    Plain,
+}
+
+/// The colour of a record type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Hue {
+    Numbered(usize),
+    Given(Color),
+    /// Padding, and lines that are not records.
+    Faint,
+    /// A row of unknown type.
+    None,
+}
+
+impl Hue {
+    pub fn of_type(layout: &crate::layout::Layout, record: usize) -> Hue {
+        match &layout.records[record] {
+            kind if kind.filler => Hue::Faint,
+            kind => kind.color.map_or(Hue::Numbered(record), Hue::Given),
+        }
+    }
+
+    /// For a row that goes by its own code.
+    pub fn of_code(code: &str) -> Hue {
+        Hue::Numbered(foldhash::quality::FixedState::with_seed(1).hash_one(code) as usize)
+    }
+
+    pub fn of(row: &Row) -> Hue {
+        match row.kind().record() {
+            Some(_) if row.record().is_some_and(|record| record.has_own_codes) => Hue::of_code(&row.code()),
+            Some(record) => Hue::of_type(row.reader().layout(), record),
+            None if [Kind::BLANK, Kind::NOTE].contains(&row.kind()) => Hue::Faint,
+            None => Hue::None,
+        }
+    }
+}
+
+impl Theme {
+    pub fn from_environment() -> Theme {
+        let variable = |name| std::env::var(name).unwrap_or_default();
+        if !variable("NO_COLOR").is_empty() {
+            Theme::Plain
+        } else if variable("TERM").contains("256") || !variable("COLORTERM").is_empty() || variable("TERM").is_empty() {
+            Theme::Full
+        } else {
+            Theme::Basic
+        }
+    }
+
+    fn color(self, indexed: u8, basic: Color) -> Style {
+        match self {
+            Theme::Full => Style::new().fg(Color::Indexed(indexed)),
+            Theme::Basic => Style::new().fg(basic),
+            Theme::Plain => Style::new(),
+        }
+    }
+
+    /// Neighbouring fields take turns at being `muted`.
+    pub fn hue(self, hue: Hue, muted: bool) -> Style {
+        let style = match hue {
+            Hue::Numbered(number) if self == Theme::Full => {
+                let (strong, soft, basic) = HUES[number % HUES.len()];
+                return self.color(if muted { soft } else { strong }, basic);
+            }
+            Hue::Numbered(number) => self.color(0, HUES[number % HUES.len()].2),
+            Hue::Given(color) if self != Theme::Plain => Style::new().fg(color),
+            Hue::Faint => return self.faint(),
+            Hue::Given(_) | Hue::None => Style::new(),
+        };
+        if muted { style.underlined() } else { style }
+    }
+
+    pub fn faint(self) -> Style {
+        if self == Theme::Full { Style::new().fg(Color::Indexed(244)) } else { Style::new().dim() }
+    }
+
+    /// Keys, headings and the group around the cursor.
+    pub fn accent(self) -> Style {
+        self.color(32, Color::Blue).bold()
+    }
+
+    pub fn bad(self) -> Style {
+        self.color(196, Color::Red).bold()
+    }
+
+    pub fn doubtful(self) -> Style {
+        self.color(172, Color::Yellow).bold()
+    }
+
+    pub fn good(self) -> Style {
+        self.color(34, Color::Green).bold()
+    }
+
+    pub fn selected(self) -> Style {
+        Style::new().reversed()
+    }
+
+    /// A finding's mark and colour.
+    pub fn severity(self, severity: Severity) -> (&'static str, Style) {
+        if severity == Severity::Error { ("✗", self.bad()) } else { ("!", self.doubtful()) }
+    }
+}

@@ -1,0 +1,84 @@
+//! All that is drawn for one row of the list, held apart from its chunk so that chunks can be let go.
+
+use std::ops::Range;
+
+use super::glyphs::{Glyph, glyphs};
+use crate::analysis::{Disclosure, describe};
+use crate::layout::spec::Severity;
+use crate::record::{Context, Fault};
+use crate::scan::GroupId;
+use crate::tui::state::{At, Document, Spot, Way};
+use crate::tui::theme::Hue;
+
+pub struct Entry {
+    pub spot: Spot,
+    pub line: Option<u64>,
+    pub hue: Hue,
+    pub glyphs: Vec<Glyph>,
+    /// The groups around it, outermost first.
+    pub brackets: Vec<Bracket>,
+    pub severity: Option<Severity>,
+    /// The places among its cells of the fields that are at fault.
+    pub faulty: Vec<usize>,
+    /// What is wrong, in a few words.
+    pub remark: Option<String>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Bracket {
+    pub id: GroupId,
+    pub starts: bool,
+    pub ends: bool,
+}
+
+impl Entry {
+    pub fn new(at: &At, document: &Document, columns: Range<usize>, with_ending: bool) -> Entry {
+        let (row, head, findings) = (at.row(), at.head(), at.chunk.findings_on(at.index));
+        let faults: Vec<&Fault> = findings.iter().map(|finding| &finding.fault).collect();
+        let worst = findings.iter().min_by_key(|finding| finding.severity);
+        let remark = worst.map(|finding| {
+            let description = describe(&finding.fault, Some(&head), Disclosure::Values);
+            match (&finding.fault, description.detail(), &description.field) {
+                (Fault::Length { .. }, Some(detail), _) => format!("length: {detail}"),
+                (Fault::Columns { .. }, Some(detail), _) => format!("columns: {detail}"),
+                (_, Some(detail), Some(field)) => format!("{field}: {detail}"),
+                _ => description.problem,
+            }
+        });
+        Entry {
+            spot: at.spot(),
+            line: at.chunk.line(at.index),
+            hue: Hue::of(&head),
+            glyphs: glyphs(&row, &head, &faults, columns, with_ending),
+            brackets: brackets(at, document),
+            severity: worst.map(|finding| finding.severity),
+            faulty: faults
+                .iter()
+                .filter_map(|fault| head.cells().position(|cell| Some(cell) == fault.cell()))
+                .collect(),
+            remark,
+        }
+    }
+}
+
+fn brackets(at: &At, document: &Document) -> Vec<Bracket> {
+    let around = |at: &At| {
+        Vec::from_iter(
+            at.chunk
+                .outward(at.chunk.instance_at(at.index))
+                .filter_map(|instance| Some((instance, at.chunk.instances()[instance].id()?))),
+        )
+    };
+    let own = around(at);
+    let next = if own.is_empty() { Ok(None) } else { document.step(at.spot(), Way::Forward) };
+    let next = next.map(|next| next.and_then(|next| document.at(next)));
+    let ends = |id: GroupId| match &next {
+        Ok(Some(next)) => next.chunk.is_placed() && around(next).iter().all(|(_, other)| *other != id),
+        Ok(None) => true,
+        Err(_) => false,
+    };
+    own.into_iter()
+        .rev()
+        .map(|(instance, id)| Bracket { id, starts: at.chunk.start_of(instance) == at.spot().offset, ends: ends(id) })
+        .collect()
+}

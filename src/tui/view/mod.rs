@@ -1,0 +1,161 @@
+//! Draws the main screen. All that it tells the session is how much fitted.
+
+mod bars;
+mod controls;
+mod entry;
+mod fields;
+pub mod glyphs;
+mod list;
+pub mod parts;
+
+use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Margin, Position, Rect};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::{Block, Borders, Padding, Paragraph};
+use unicode_width::UnicodeWidthChar;
+
+use super::state::{At, Way};
+use super::{Reaction, Session};
+use glyphs::Part;
+
+/// From this width the panes stand beside the rows; below it they stack.
+const WIDE: u16 = 120;
+const WHEEL_ROWS: usize = 3;
+
+#[derive(Default)]
+pub struct View {
+    list: list::List,
+    /// For the mouse: where each field of the pane is.
+    fields: Vec<(Rect, usize)>,
+}
+
+impl View {
+    /// Whether some rows were left for the next frame.
+    pub fn is_unfinished(&self) -> bool {
+        self.list.is_unfinished
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, session: &mut Session) {
+        let [top, mut body, bottom] =
+            Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
+        self.fields.clear();
+        match session.at().filter(|_| session.shows_panes && body.height >= 10 && body.width >= 30) {
+            Some(at) if body.width >= WIDE => body = self.panes_beside(frame, body, session, &at),
+            Some(at) => body = self.panes_below(frame, body, session, &at),
+            None => {}
+        }
+        self.list.draw(body, frame.buffer_mut(), session);
+        if session.at().is_none() && !session.is_busy() {
+            frame.render_widget(
+                Line::styled("the file is empty", session.theme.faint()).centered(),
+                body.centered_vertically(Constraint::Length(1)),
+            );
+        }
+        if !top.is_empty() && !bottom.is_empty() {
+            bars::title(top, frame.buffer_mut(), session);
+            bars::status(bottom, frame.buffer_mut(), session);
+        }
+    }
+
+    /// Gives what is left for the rows.
+    fn panes_beside(&mut self, frame: &mut Frame, body: Rect, session: &Session, at: &At) -> Rect {
+        let [rows, side] =
+            Layout::horizontal([Constraint::Fill(1), Constraint::Length((body.width * 3 / 8).clamp(50, 72))])
+                .areas(body);
+        let block =
+            Block::new().borders(Borders::LEFT).border_style(session.theme.faint()).padding(Padding::horizontal(1));
+        let inside = block.inner(side);
+        frame.render_widget(block, side);
+        let (width, height) = (usize::from(inside.width), usize::from(inside.height));
+        let mut lower = controls::lines(session, at, width, height * 2 / 5);
+        lower.push(parts::heading(session.theme, vec![Span::styled("types", session.theme.accent())], width));
+        lower.extend(bars::legend_lines(session, width, (height / 8).max(1)));
+        let [fields, below] =
+            Layout::vertical([Constraint::Fill(1), Constraint::Length(lower.len() as u16)]).spacing(1).areas(inside);
+        self.draw_fields(frame, fields, session, at);
+        frame.render_widget(Paragraph::new(lower), below);
+        rows
+    }
+
+    fn panes_below(&mut self, frame: &mut Frame, body: Rect, session: &Session, at: &At) -> Rect {
+        let layout = session.document.layout();
+        let most_fields = layout
+            .records
+            .iter()
+            .map(|record| if record.shape.varies() { usize::MAX } else { record.shape.fixed.cells.len() })
+            .max()
+            .unwrap_or(0);
+        let has_controls = layout.checks.iter().any(|check| check.waits && check.field.is_some());
+        let height = (body.height * 2 / 5).min(most_fields.clamp(if has_controls { 7 } else { 3 }, 14) as u16 + 3);
+        let [legend, rows, panes] =
+            Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(height)]).areas(body);
+        let [legend, panes] = [legend, panes].map(|area| area.inner(Margin::new(1, 0)));
+        frame.render_widget(Paragraph::new(bars::legend_lines(session, legend.width.into(), 1)), legend);
+        let control_width = if has_controls && panes.width >= 70 { (panes.width * 9 / 20).min(50) } else { 0 };
+        let [fields, controls] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(control_width)])
+            .spacing(u16::from(control_width > 0))
+            .areas(panes);
+        self.draw_fields(frame, fields, session, at);
+        frame.render_widget(
+            Paragraph::new(controls::lines(session, at, controls.width.into(), controls.height.into())),
+            controls,
+        );
+        rows
+    }
+
+    fn draw_fields(&mut self, frame: &mut Frame, area: Rect, session: &Session, at: &At) {
+        for ((line, field), area) in
+            fields::lines(session, at, area.width.into(), area.height.into()).into_iter().zip(area.rows())
+        {
+            frame.render_widget(line, area);
+            self.fields.extend(field.map(|field| (area, field)));
+        }
+    }
+
+    /// The wheel scrolls, and a click selects a row, a field or a place in the file.
+    pub fn mouse(&self, mouse: MouseEvent, session: &mut Session) -> Reaction {
+        let position = Position::new(mouse.column, mouse.row);
+        let field = self.fields.iter().find(|(area, _)| area.contains(position)).map(|(_, field)| *field);
+        match (mouse.kind, field) {
+            (MouseEventKind::ScrollDown, Some(_)) => {
+                session.field = self.fields.last().map_or(0, |(_, last)| (session.field + 1).min(*last))
+            }
+            (MouseEventKind::ScrollUp, Some(_)) => session.field = session.field.saturating_sub(1),
+            (MouseEventKind::ScrollDown, None) => session.move_by(WHEEL_ROWS, Way::Forward, true),
+            (MouseEventKind::ScrollUp, None) => session.move_by(WHEEL_ROWS, Way::Back, true),
+            (MouseEventKind::ScrollRight, _) => session.left += 2 * WHEEL_ROWS,
+            (MouseEventKind::ScrollLeft, _) => session.left = session.left.saturating_sub(2 * WHEEL_ROWS),
+            (MouseEventKind::Down(MouseButton::Left), Some(field)) => {
+                (session.field, session.wants_field_shown) = (field, true)
+            }
+            (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), None) => {
+                self.click(position, session)
+            }
+            _ => {}
+        }
+        Reaction::Stay
+    }
+
+    fn click(&self, position: Position, session: &mut Session) {
+        let list::List { scrollbar, text, lines, .. } = &self.list;
+        if scrollbar.contains(position) {
+            let offset = session.document.scanner.size() * usize::from(position.y - scrollbar.y)
+                / usize::from(scrollbar.height - 1).max(1);
+            return session.go(move |session| session.document.spot_at(offset), "");
+        }
+        let Some((_, entry)) = lines.iter().find(|(y, _)| *y == position.y && position.x < text.right()) else {
+            return;
+        };
+        session.land(entry.spot);
+        let mut ends = entry.glyphs.iter().scan(usize::from(text.x), |end, glyph| {
+            *end += glyph.symbol.width().unwrap_or(1);
+            Some((*end, glyph.part))
+        });
+        if let Some((_, Part::Field(field))) =
+            ends.find(|(end, _)| position.x >= text.x && usize::from(position.x) < *end)
+        {
+            (session.field, session.wants_field_shown) = (field, false);
+        }
+    }
+}
