@@ -60,7 +60,7 @@ fn mixed_types_go_to_a_table_each_with_their_group_id() {
 #[test]
 fn rows_of_the_wrong_length_are_marked_and_split_off() {
     let (folder, mut pty) = open("parts.txt", "✗ 2 errors");
-    pty.wait_for("length: expected 30, found 32").send("ee").wait_for("part · line 11").wait_for("░░░░");
+    pty.wait_for("← expected 30, found 32").send("ee").wait_for("part · line 11").wait_for("░░░░");
     choose(&mut pty, &[("Split", 2)]);
     write(&folder, &mut pty, "export parts.txt -l parts --split validity -o parts-by-validity");
     assert_eq!(Vec::from_iter(folder.read("parts-by-validity/invalid.txt").lines().map(str::len)), [32, 26]);

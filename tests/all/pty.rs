@@ -9,7 +9,10 @@ use portable_pty::{Child, CommandBuilder, MasterPty, PtySize, native_pty_system}
 use crate::support::{BINARY, Folder};
 
 /// Only a bound on a test that has gone wrong; nothing is timed.
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE: Duration = Duration::from_secs(30);
+
+const ROWS: u16 = 36;
+const COLUMNS: u16 = 120;
 
 pub const DOWN: &str = "\x1b[B";
 pub const RIGHT: &str = "\x1b[C";
@@ -23,7 +26,7 @@ pub struct Pty {
 }
 
 impl Pty {
-    /// Runs reclens in the folder, on a screen of 120 by 36.
+    /// Runs reclens in the folder.
     pub fn start(folder: &Folder, arguments: &str) -> Pty {
         let mut command = CommandBuilder::new(BINARY);
         command.args(shlex::split(arguments).unwrap());
@@ -31,7 +34,7 @@ impl Pty {
     }
 
     pub fn spawn(folder: &Folder, mut command: CommandBuilder) -> Pty {
-        let pair = native_pty_system().openpty(PtySize { rows: 36, cols: 120, ..PtySize::default() }).unwrap();
+        let pair = native_pty_system().openpty(PtySize { rows: ROWS, cols: COLUMNS, ..PtySize::default() }).unwrap();
         command.cwd(folder.path(""));
         ["HOME", "XDG_CONFIG_HOME"].iter().for_each(|name| command.env(name, folder.path("")));
         command.env("TERM", "xterm-256color");
@@ -46,7 +49,7 @@ impl Pty {
         });
         Pty {
             child,
-            parser: vt100::Parser::new(36, 120, 0),
+            parser: vt100::Parser::new(ROWS.try_into().unwrap(), COLUMNS.try_into().unwrap(), 0),
             input: pair.master.take_writer().unwrap(),
             output,
             _master: pair.master,

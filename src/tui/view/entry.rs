@@ -39,8 +39,8 @@ impl Entry {
         let remark = worst.map(|finding| {
             let description = describe(&finding.fault, Some(&head), Disclosure::Values);
             match (&finding.fault, description.detail(), &description.field) {
-                (Fault::Length { .. }, Some(detail), _) => format!("length: {detail}"),
-                (Fault::Columns { .. }, Some(detail), _) => format!("columns: {detail}"),
+                (Fault::Length { .. }, Some(detail), _) => detail,
+                (Fault::Columns { .. }, Some(detail), _) => format!("{detail} columns"),
                 (_, Some(detail), Some(field)) => format!("{field}: {detail}"),
                 _ => description.problem,
             }
