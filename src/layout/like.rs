@@ -1,4 +1,6 @@
-//! `like`: a field that takes its reading and its checks from one in an earlier record.
+//! `like`: a field that takes its reading and its checks from an earlier one.
+
+use indexmap::IndexMap;
 
 use super::problem::{Place, Problem};
 use super::spec::{FieldSpec, RecordSpec};
@@ -6,63 +8,52 @@ use crate::expr::suggest;
 
 /// Fills in the keys that each field with `like` leaves out.
 pub(super) fn resolve(records: &mut [RecordSpec]) -> Vec<Problem> {
-    let mut problems = Vec::new();
-    for index in 0..records.len() {
-        let (earlier, rest) = records.split_at_mut(index);
-        resolve_in(&mut rest[0].fields, earlier, &Place::top("record").item(index), &mut problems);
+    let mut resolver = Resolver::default();
+    for (index, record) in records.iter_mut().enumerate() {
+        resolver.resolve(&record.name, &mut record.fields, &Place::top("record").item(index));
     }
-    problems
+    resolver.problems
 }
 
-fn resolve_in(fields: &mut [FieldSpec], earlier: &[RecordSpec], parent: &Place, problems: &mut Vec<Problem>) {
-    for (index, field) in fields.iter_mut().enumerate() {
-        let place = || parent.key("fields").item(index);
-        if !field.fields.is_empty() {
-            resolve_in(&mut field.fields, earlier, &place(), problems);
-        }
-        let Some(wanted) = &field.like else { continue };
-        let model = earlier.iter().find_map(|record| {
-            let name = wanted.strip_prefix(&record.name)?.strip_prefix('.')?;
-            named(&record.fields).into_iter().find(|(known, _)| *known == name)
-        });
-        match model {
-            Some((_, model)) => inherit(field, model),
-            None => {
-                let in_full = |record: &RecordSpec| -> Vec<String> {
-                    named(&record.fields).iter().map(|(name, _)| format!("{}.{name}", record.name)).collect()
-                };
-                let known: Vec<String> = earlier.iter().flat_map(in_full).collect();
-                problems.push(
-                    Problem::new(
-                        place().key("like"),
-                        format!("`{wanted}` is not a `record.field` of an earlier record"),
-                    )
-                    .remedy(suggest(wanted, known.iter().map(String::as_str))),
-                );
+#[derive(Default)]
+struct Resolver<'a> {
+    /// The fields met so far, by their record's name and their own.
+    earlier: IndexMap<(&'a str, &'a str), &'a FieldSpec, foldhash::fast::RandomState>,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Resolver<'a> {
+    fn resolve(&mut self, record: &'a str, fields: &'a mut [FieldSpec], parent: &Place) {
+        for (index, field) in fields.iter_mut().enumerate() {
+            let place = || parent.key("fields").item(index);
+            if let Some(wanted) = &field.like {
+                match wanted.split_once('.').and_then(|name| self.earlier.get(&name).copied().cloned()) {
+                    Some(model) => inherit(field, model),
+                    None => self.problems.push(self.unknown(wanted, place().key("like"))),
+                }
+            }
+            if !field.fields.is_empty() {
+                self.resolve(record, &mut field.fields, &place());
+            } else if let Some(name) = &field.name {
+                self.earlier.entry((record, name)).or_insert(field);
             }
         }
     }
-}
 
-/// The fields that hold a value, at any depth, with their names.
-fn named(fields: &[FieldSpec]) -> Vec<(&str, &FieldSpec)> {
-    let mut found = Vec::new();
-    for field in fields {
-        match &field.name {
-            Some(name) if field.fields.is_empty() => found.push((name.as_str(), field)),
-            _ => found.extend(named(&field.fields)),
-        }
+    fn unknown(&self, wanted: &str, place: Place) -> Problem {
+        let known = Vec::from_iter(self.earlier.keys().map(|(record, field)| format!("{record}.{field}")));
+        Problem::new(place, format!("no earlier field is named `{wanted}`"))
+            .remedy(suggest(wanted, known.iter().map(String::as_str)))
     }
-    found
 }
 
 /// Where a field stands, and whether it is there at all, stay its own.
-fn inherit(field: &mut FieldSpec, model: &FieldSpec) {
+fn inherit(field: &mut FieldSpec, model: FieldSpec) {
     let unset = FieldSpec::default();
     macro_rules! take {
         ($($key:ident),*) => {$(
             if field.$key == unset.$key {
-                field.$key.clone_from(&model.$key);
+                field.$key = model.$key;
             }
         )*};
     }
