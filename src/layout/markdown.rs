@@ -44,7 +44,8 @@ fn file_facts(layout: &Layout) -> Vec<String> {
     let file = layout.file();
     let mark = |mark: &Mark| match mark {
         Mark::Text(text) => format!("{text:?}"),
-        Mark::At { at } => format!("the character at position {at} of the file"),
+        Mark::At { at, after_delimiter: 0 } => format!("the character at position {at} of the file"),
+        Mark::At { at, after_delimiter } => format!("character {at} after the first {after_delimiter} delimiters"),
     };
     let unit = if file.unit == Unit::Bytes { "bytes" } else { "characters" };
     let framing = match (file.framing, &file.terminator, file.line_end) {

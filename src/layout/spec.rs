@@ -54,6 +54,8 @@ pub struct FileSpec {
     pub code_at: Option<u32>,
     /// A glob that helps to choose this layout.
     pub filename: Option<String>,
+    /// Without `-l`, the layout is taken only for a file whose name matches `filename`.
+    pub filename_required: bool,
 }
 
 /// What positions and lengths count.
@@ -115,7 +117,12 @@ pub enum LineEnd {
 #[serde(untagged, deny_unknown_fields, expecting = "expected a string, or a position such as { at = 4 }")]
 pub enum Mark {
     Text(String),
-    At { at: u32 },
+    At {
+        at: u32,
+        /// For a terminator: `at` counts from just after so many delimiters, not from the file's start.
+        #[serde(default)]
+        after_delimiter: u32,
+    },
 }
 
 /// A number, or an expression that gives one.
@@ -189,7 +196,7 @@ pub struct FieldSpec {
     /// A field named `filler` may repeat and is not exported. A run needs no name.
     pub name: Option<String>,
     pub description: Option<String>,
-    /// A `record.field` of an earlier record, whose length, type and checks this field takes unless it gives its own.
+    /// An earlier field, as `record.field`, whose length, type and checks this one takes unless it gives its own.
     pub like: Option<String>,
     /// By default just after the previous field. In a repeated run, the place in the first repetition.
     pub start: Option<u32>,

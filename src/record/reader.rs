@@ -214,16 +214,24 @@ impl Reader {
     fn mark(&self, mark: &Option<Mark>) -> Option<String> {
         match mark.as_ref()? {
             Mark::Text(text) => Some(text.clone()),
-            Mark::At { at } => {
+            Mark::At { at, after_delimiter } => {
                 let mut rest = &self.source.bytes()[self.dialect.start..];
                 let characters = std::iter::from_fn(|| {
                     let (character, size) = self.first_char(rest);
                     rest = &rest[size..];
                     (size > 0).then(|| character.unwrap_or(char::REPLACEMENT_CHARACTER))
                 });
+                let mut characters = characters.take(END_BYTES).skip_while(|character| character.is_whitespace());
+                if *after_delimiter > 0 {
+                    let (delimiter, mut passed) = (self.delimiter()?, String::new());
+                    let mut delimiters = characters.by_ref().filter(|character| {
+                        passed.push(*character);
+                        passed.ends_with(&delimiter)
+                    });
+                    delimiters.nth(*after_delimiter as usize - 1);
+                }
                 // A file too short to name its separator is one row, and NUL will not split it.
-                let found =
-                    characters.take(END_BYTES).skip_while(|character| character.is_whitespace()).nth(*at as usize - 1);
+                let found = characters.nth(*at as usize - 1);
                 Some(found.filter(|found| *found != char::REPLACEMENT_CHARACTER).unwrap_or('\0').into())
             }
         }
@@ -231,7 +239,10 @@ impl Reader {
 
     /// The delimiter as text.
     pub fn delimiter(&self) -> Option<String> {
-        self.mark(&self.layout.file().delimiter)
+        let delimiter = &self.layout.file().delimiter;
+        // In a file of another kind, the position may hold what cannot be a delimiter.
+        let is_taken = |text: &str| text.contains(['\r', '\n']) || text == self.quote();
+        self.mark(delimiter).map(|text| if is_taken(&text) { "\0".into() } else { text })
     }
 
     /// What ends a record, if it is not a line end.
@@ -240,6 +251,7 @@ impl Reader {
         // A line end found by position may be the first half of a CRLF, and may change with a transfer.
         self.mark(terminator)
             .filter(|text| !(matches!(terminator, Some(Mark::At { .. })) && text.contains(['\r', '\n'])))
+            .filter(|text| Some(text) != self.delimiter().as_ref())
     }
 
     /// The quote as text; empty for none.

@@ -11,9 +11,11 @@ impl Compiler<'_> {
     /// The stated encoding, and the expression that reads a record's own length.
     pub(super) fn file(&mut self) -> (Option<Charset>, Option<Expr>) {
         let (file, place, delimited) = (&self.spec.file, Place::top("file"), self.is_delimited());
-        let is_empty =
-            |mark: &Option<Mark>| matches!(mark, Some(Mark::At { at: 0 })) || *mark == Some(Mark::Text(String::new()));
+        let is_empty = |mark: &Option<Mark>| {
+            matches!(mark, Some(Mark::At { at: 0, .. })) || *mark == Some(Mark::Text(String::new()))
+        };
         let is_line_end = |mark: &Option<Mark>| matches!(mark, Some(Mark::Text(text)) if text.contains(['\r', '\n']));
+        let counts_delimiters = |mark: &Option<Mark>| matches!(mark, Some(Mark::At { after_delimiter: 1.., .. }));
         let has_stored = self.records.iter().flat_map(|record| &record.fields).any(|field| field.stored().is_some());
         let mistakes = [
             (
@@ -59,6 +61,13 @@ impl Compiler<'_> {
                 "a length is from 1 to 16,777,216",
                 "",
             ),
+            (
+                if delimited { "delimiter" } else { "terminator" },
+                counts_delimiters(if delimited { &file.delimiter } else { &file.terminator }),
+                "`after_delimiter` is for the terminator of a delimited file",
+                "",
+            ),
+            ("filename_required", file.filename_required && file.filename.is_none(), "there is no `filename`", ""),
             ("suffix", !delimited && file.suffix.is_some(), "`suffix` needs a `delimiter`", ""),
             ("suffix", file.suffix.as_deref() == Some(""), "a suffix cannot be empty", ""),
             (
