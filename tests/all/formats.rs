@@ -1,0 +1,191 @@
+//! The built-in layouts, on their samples and on damaged copies of them.
+
+use reclens::layout::library;
+use serde_json::Value;
+
+use crate::support::Folder;
+
+/// Each real format, and how many controls its sample holds.
+pub const FORMATS: [(&str, u64); 10] = [
+    ("aba", 4),
+    ("bai2", 10),
+    ("cfonb120", 2),
+    ("cnab240", 5),
+    ("hl7", 2),
+    ("metro2", 42),
+    ("nacha", 19),
+    ("nem12", 0),
+    ("norma43", 11),
+    ("x12", 6),
+];
+
+pub fn sample(layout: &str) -> String {
+    let (_, bytes) = library::samples().find(|(name, _)| name.file_stem().unwrap() == layout).unwrap();
+    String::from_utf8(bytes.into()).unwrap()
+}
+
+/// The sample's rows, each with its line end.
+pub fn rows(layout: &str) -> Vec<String> {
+    let text = sample(layout);
+    text.split_inclusive(if text.contains('\n') { '\n' } else { '\r' }).map(String::from).collect()
+}
+
+fn check(layout: &str, text: &str) -> Value {
+    Folder::new().write("input", text).check(&format!("input -l {layout}"))
+}
+
+/// Each cause as `kind` or `kind:field`, in alphabetical order.
+fn causes(layout: &str, text: &str) -> String {
+    let name = |cause: &Value| match (cause["kind"].as_str().unwrap(), cause["field"].as_str()) {
+        (kind, Some(field)) => format!("{kind}:{field}"),
+        (kind, None) => kind.into(),
+    };
+    let report = check(layout, text);
+    let names = std::collections::BTreeSet::from_iter(report["causes"].as_array().unwrap().iter().map(name));
+    Vec::from_iter(names).join(" ")
+}
+
+#[test]
+fn every_layout_has_a_description_and_a_sample() {
+    for text in library::built_in() {
+        assert!(text.parse().unwrap().description.is_some(), "{}", text.stem);
+        assert!(!sample(&text.stem).is_empty());
+    }
+}
+
+#[test]
+fn each_sample_is_clean_with_every_control_passing() {
+    for (layout, controls) in FORMATS {
+        let report = check(layout, &sample(layout));
+        assert_eq!((&report["verdict"], &report["warnings"]), (&"clean".into(), &0.into()), "{layout}: {report}");
+        assert_eq!(report["control_counts"]["passed"], controls, "{layout}");
+    }
+}
+
+#[test]
+fn a_sample_without_its_first_or_last_row_is_faulty() {
+    for (layout, _) in FORMATS {
+        let rows = Vec::from_iter(rows(layout).into_iter().filter(|row| !row.starts_with("9999999999999")));
+        for part in [&rows[1..], &rows[..rows.len() - 1]] {
+            assert_eq!(check(layout, &part.concat())["verdict"], "faulty", "{layout}");
+        }
+    }
+}
+
+#[test]
+fn each_change_is_caught_by_the_checks_that_cover_it() {
+    let changes = [
+        ("aba", "0000184250", "0000184251", "control:credits control:net"),
+        ("aba", "1999-214", "1999214 ", "field:bsb"),
+        ("bai2", "16,475,46550", "16,475,46555", "control:total"),
+        ("bai2", "015,1398450", "015,1398451", "control:total"),
+        ("bai2", "88,INVOICES 8810, 8846\n", "", "control:records"),
+        ("cfonb120", "0000000004655J", "0000000004655A", "control:balance"),
+        ("cnab240", "000000000432000", "000000000432001", "control:amount"),
+        ("cnab240", "99900025", "99900035", "mismatch:lot"),
+        ("cnab240", "000002000013", "000003000014", "control:lots control:records"),
+        ("hl7", "BTS|2", "BTS|3", "control:messages"),
+        ("hl7", "Fasting for", "Fasting\rfor", "rule"),
+        ("metro2", "N1LANTERN", "N2LANTERN", "control:n1_segments field:segment_2"),
+        ("metro2", "900000003", "999999999", "control:j1_ssns control:ssns"),
+        ("nacha", "0000184250", "0000184251", "control:credits"),
+        ("nacha", "632992001159", "632992001259", "control:entry_hash mismatch:check_digit"),
+        ("nacha", "632992001159", "637992001159", "control:credits control:debits"),
+        ("nacha", "FLOUR         1", "FLOUR         0", "rule"),
+        ("nacha", "0002VALLEY", "0003VALLEY", "control:addenda_count"),
+        ("nacha", "MEI TANAKA", "MÉI TANAKA", "length"),
+        ("nem12", "kWh,15", "kWh,30", "columns"),
+        ("nem12", "400,21,24", "400,22,24", "rule"),
+        ("nem12", "400,25,48", "400,25,47", "rule"),
+        ("norma43", "00000000007500", "00000000007501", "control:balance control:debits"),
+        ("x12", "FOB*PP~\n", "", "control:segments"),
+        ("x12", "GE*2*42", "GE*1*41", "control:transactions mismatch:control_number"),
+        ("x12", "CTT*2", "CTT*3", "rule"),
+        ("x12", "VALLEYDAIRY    *", "VALLEYDAIRY*", "rule"),
+    ];
+    for (layout, old, new, expected) in changes {
+        assert!(sample(layout).contains(old), "{layout} has no {old}");
+        assert_eq!(causes(layout, &sample(layout).replacen(old, new, 1)), expected, "{layout}: {new}");
+    }
+}
+
+#[test]
+fn harmless_habits_are_no_fault() {
+    let joined = |layout| sample(layout).replace(['\r', '\n'], "");
+    let trimmed = |layout| String::from_iter(sample(layout).lines().map(|row| format!("{}\n", row.trim_end())));
+    let wrapped = Vec::from_iter(joined("x12").as_bytes().chunks(80).map(String::from_utf8_lossy)).join("\r\n");
+    let variants = ["aba", "cfonb120", "cnab240", "metro2", "nacha", "norma43", "x12"].map(|name| (name, joined(name)));
+    let others = [
+        ("aba", trimmed("aba")),
+        ("norma43", trimmed("norma43")),
+        ("hl7", sample("hl7").replace('\r', "\r\n").replace('|', "#")),
+        ("nem12", sample("nem12").replace("\n900", "\n900,")),
+        ("x12", sample("x12").replace('~', "").replace('*', "|")),
+        ("x12", wrapped),
+    ];
+    for (layout, text) in variants.into_iter().chain(others) {
+        assert_eq!(causes(layout, &text), "", "{layout}: {text}");
+        assert_eq!(check(layout, &text)["records"], rows(layout).len(), "{layout}");
+    }
+}
+
+#[test]
+fn nacha_reads_international_entries_returns_and_changes() {
+    let batch = |header: &str, rows: &[&str], control: &str| {
+        let header = format!("{header:78}1991000010000001");
+        let control = format!("8220{control}1987654321{:25}991000010000001", "");
+        [&[header.as_str()], rows, &[control.as_str()]].concat().iter().map(|row| format!("{row:94}\n")).collect()
+    };
+    let entry = |start: &str| format!("{start:29}0000001250{:39}1991000010000001", "");
+    let iat = ["710SAL", "711", "712", "713", "714", "715", "716"];
+    let batches: [String; 3] = [
+        batch(
+            &format!("5220{:16}FF3{:15}CA1987654321IAT", "", ""),
+            &[&[entry("6229910000250007").as_str()], &iat[..]].concat(),
+            "0000080099100002000000000000000000001250",
+        ),
+        batch(
+            &format!("5220{:36}1987654321PPD", ""),
+            &[&entry("621991000025"), "799R03"],
+            "0000020099100002000000000000000000001250",
+        ),
+        batch(
+            &format!("5220{:36}1987654321COR", ""),
+            &[&entry("621991000025"), "798C01"],
+            "0000020099100002000000000000000000001250",
+        ),
+    ];
+    let control = "9000003000002000000120297300006000000000000000000003750";
+    let text = format!("{}{}{control:94}\n", rows("nacha")[0], batches.concat());
+    assert_eq!(causes("nacha", &text), "");
+    let types = check("nacha", &text)["types"].as_array().unwrap().clone();
+    for name in ["iat_batch_header", "iat_entry", "iat_receiver", "return_addenda", "change_addenda"] {
+        assert!(types.iter().any(|kind| kind["name"] == name && kind["count"] == 1), "{name}");
+    }
+    assert!(causes("nacha", &text.replace("\n715", "\n717")).contains("missing"));
+}
+
+#[test]
+fn layouts_are_listed_shown_and_described_by_a_schema() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("layouts")).unwrap();
+    folder.write("layouts/mine.toml", "[file]\nlenght = 3").write("layouts/pay.v2.toml", "[[record]]\nname = 'r'\n");
+    let list = folder.run("layout list").stdout;
+    let line = |name: &str| list.lines().find(|line| line.starts_with(name)).unwrap();
+    assert!(line("nacha").contains("built in") && line("nacha").contains("ACH payments"), "{list}");
+    assert!(line("mine").ends_with("broken: unknown key `lenght`"), "{list}");
+    assert_eq!(folder.run("layout show NACHA").stdout, include_str!("../../layouts/nacha.toml"));
+    assert_eq!(folder.run("layout show pay.v2").stdout, folder.read("layouts/pay.v2.toml"));
+    assert!(folder.run("layout show natcha").stderr.contains("did you mean `nacha`?"));
+    let schema: Value = serde_json::from_str(&folder.run("layout schema").stdout).unwrap();
+    assert!(schema["$defs"]["FieldSpec"]["properties"]["equals"]["description"].is_string());
+}
+
+#[test]
+fn separators_read_from_the_wrong_kind_of_file_give_findings() {
+    for text in ["abc\ndef\n", "abc\r\ndef\r\n", &"100,,,,,,,,,,,,,,,,,,,\n".repeat(2), "a\0\0b"] {
+        for layout in ["x12", "hl7"] {
+            assert_eq!(check(layout, text)["verdict"], "faulty", "{layout}: {text}");
+        }
+    }
+}
