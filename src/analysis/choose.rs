@@ -1,15 +1,20 @@
 //! Settles which layout a file is read with, and says why.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::Fit;
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
 use crate::scan::Scanner;
 use crate::source::Source;
+
+/// A layout that fits too few rows to be taken is still mentioned if it fits this share of them.
+const NEAR_PERCENT: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -39,8 +44,80 @@ pub fn choose(source: &Source, wanted: Option<&Path>, overrides: &[String]) -> R
     let with = |text: LayoutText| LayoutText { overrides: overrides.to_vec(), ..text };
     match wanted {
         Some(wanted) => Choice::given(source, with(library::find(wanted)?)),
-        None => plain(source, with),
+        None => best_fitting(source, overrides, || plain(source, with)),
     }
+}
+
+/// A layout that has a name, tried on a file.
+pub struct Candidate {
+    pub name: String,
+    /// `None` if it is built in.
+    pub path: Option<PathBuf>,
+    /// The error says why the layout is broken.
+    pub fit: Result<Fit, String>,
+}
+
+impl Candidate {
+    fn new(entry: library::Entry, source: &Source, overrides: &[String]) -> Candidate {
+        let fit = entry.text.and_then(|text| {
+            Fit::of(source, LayoutText { overrides: overrides.to_vec(), ..text.clone() }).or_else(|error| {
+                // An override that does not suit a layout is no fault of the layout's.
+                Layout::compile(text)?;
+                Ok(Fit::none(library::first_problem(&error)))
+            })
+        });
+        Candidate { name: entry.name, path: entry.path, fit: fit.map_err(|error| library::first_problem(&error)) }
+    }
+
+    /// What `-l` takes to find it.
+    pub fn label(&self) -> String {
+        self.path.as_ref().map_or_else(|| self.name.clone(), |path| path.display().to_string())
+    }
+
+    /// Whether it may be taken unasked.
+    pub fn fits(&self) -> bool {
+        self.fit.as_ref().is_ok_and(Fit::is_enough)
+    }
+
+    /// Why it fits or does not, for people.
+    pub fn reason(&self) -> String {
+        self.fit.as_ref().map_or_else(|problem| format!("broken: {problem}"), Fit::reason)
+    }
+
+    /// The user's layout outranks a built-in one that fits as well, even if it finds more faults.
+    fn merit(&self) -> Option<impl Ord + use<>> {
+        let fit = self.fit.as_ref().ok()?;
+        Some((fit.is_enough(), fit.percent(), self.path.is_some(), fit.is_named, fit.percent_sound()))
+    }
+}
+
+/// Every layout that has a name, the one that fits the file best first. Only the file's start is judged.
+pub fn rank(source: &Source, overrides: &[String]) -> Vec<Candidate> {
+    let mut all = Vec::from_iter(library::entries().into_iter().map(|entry| Candidate::new(entry, source, overrides)));
+    all.sort_by_key(|candidate| Reverse(candidate.merit()));
+    all
+}
+
+/// The reason also names a layout that came close or fits as well, and any that is broken.
+fn best_fitting(source: &Source, overrides: &[String], otherwise: impl FnOnce() -> Result<Choice>) -> Result<Choice> {
+    let ranked = rank(source, overrides);
+    let mut notes = Vec::new();
+    let choice = match ranked.first().and_then(|best| Some((best, best.fit.as_ref().ok()?))) {
+        Some((best, fit @ Fit { reader: Some(reader), .. })) if fit.is_enough() => {
+            let equals = ranked[1..].iter().take_while(|other| other.merit() == best.merit());
+            notes.extend(equals.map(|other| format!("{} fits as well", other.label())));
+            Choice { reader: reader.clone(), source: LayoutSource::Matched, reason: Some(fit.reason()) }
+        }
+        nearest => {
+            let nearest = nearest.filter(|(_, fit)| fit.percent() >= NEAR_PERCENT);
+            notes.extend(nearest.map(|(best, fit)| format!("the nearest is {}: {}", best.label(), fit.reason())));
+            otherwise()?
+        }
+    };
+    let broken = ranked.iter().filter(|candidate| candidate.fit.is_err());
+    notes.extend(broken.map(|candidate| format!("{} was passed over as {}", candidate.label(), candidate.reason())));
+    let parts = Vec::from_iter(choice.reason.into_iter().chain(notes));
+    Ok(Choice { reason: Some(parts.join("; ")), ..choice })
 }
 
 /// Plain rows, which should all be as long as most of the first ones are.
@@ -50,7 +127,7 @@ fn plain(source: &Source, with: impl Fn(LayoutText) -> LayoutText) -> Result<Cho
         source,
         text(String::new()),
         LayoutSource::Inferred,
-        Some("no layout was given, so the rows are plain text".into()),
+        Some("no known layout fits, so the rows are plain text".into()),
     )?;
     let scanner = Scanner::new(any.reader.clone());
     let first = scanner.derive(&scanner.start())?;
@@ -65,7 +142,7 @@ fn plain(source: &Source, with: impl Fn(LayoutText) -> LayoutText) -> Result<Cho
             source,
             text(format!("[file]\nlength = {length}\n\n")),
             LayoutSource::Inferred,
-            Some(format!("no layout was given, and the commonest length is {length}")),
+            Some(format!("no known layout fits, and the commonest length is {length}")),
         ),
         None => Ok(any),
     }

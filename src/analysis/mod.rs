@@ -6,10 +6,12 @@ mod describe;
 pub mod explore;
 mod fit;
 pub mod infer;
+mod matching;
 mod report;
 
 pub use cause::{Cause, Example, causes};
-pub use choose::{Choice, LayoutSource, choose};
+pub use choose::{Candidate, Choice, LayoutSource, choose, rank};
 pub use describe::{Description, Disclosure, describe};
 pub use fit::fit;
+pub use matching::Fit;
 pub use report::{Report, Verdict};

@@ -91,6 +91,11 @@ impl Layout {
     /// Checks and compiles a layout. The error holds every mistake found.
     pub fn compile(text: LayoutText) -> Result<Layout, LayoutError> {
         let spec = text.parse()?;
+        Layout::from_spec(text, spec)
+    }
+
+    /// Compiles what has been parsed already. `text` is what errors point into.
+    pub fn from_spec(text: LayoutText, spec: LayoutSpec) -> Result<Layout, LayoutError> {
         compile::compile(text, spec, None)
     }
 

@@ -2,10 +2,12 @@
 
 mod authoring;
 mod cases;
+mod choose;
 mod copybooks;
 mod diff;
 mod explore;
 mod export;
+mod formats;
 mod inspector;
 mod jobs;
 mod pty;
