@@ -1,0 +1,49 @@
+//! The pages on layouts say what the program does.
+
+use reclens::layout::{Layout, LayoutText, library, spec::LayoutSpec};
+use serde_json::Value;
+
+use crate::support::Folder;
+
+const REFERENCE: &str = include_str!("../../docs/layouts.md");
+const RECIPES: &str = include_str!("../../docs/recipes.md");
+const FORMATS: &str = include_str!("../../docs/formats.md");
+
+/// Each fenced block's language and text.
+fn blocks(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}
+
+#[test]
+fn every_layout_compiles_and_passes_the_rows_shown_with_it() {
+    for blocks in [REFERENCE, RECIPES].map(blocks) {
+        assert_eq!(blocks[0].0, "toml");
+        for (index, (_, toml)) in blocks.iter().enumerate().filter(|(_, (language, _))| *language == "toml") {
+            Layout::compile(LayoutText::new("page", *toml)).unwrap_or_else(|error| panic!("{error}"));
+            if let Some(("text", rows)) = blocks.get(index + 1) {
+                let report = Folder::new().write("l.toml", toml).write("rows", rows).check("rows -l l.toml");
+                assert_eq!(report["verdict"], "clean", "{toml}{report}");
+            }
+        }
+    }
+}
+
+/// The names under every `properties` of a schema.
+fn keys(schema: &Value) -> Vec<&String> {
+    let own = schema["properties"].as_object().into_iter().flat_map(|properties| properties.keys());
+    let inner = schema.as_object().into_iter().flat_map(|parts| parts.values());
+    own.chain(inner.chain(schema.as_array().into_iter().flatten()).flat_map(keys)).collect()
+}
+
+#[test]
+fn every_key_and_every_built_in_layout_is_described() {
+    let schema = schemars::schema_for!(LayoutSpec).to_value();
+    assert!(keys(&schema).len() > 50);
+    for key in keys(&schema) {
+        let spellings = [format!("`{key}`"), format!("[{key}]"), format!(" {key} = ")];
+        assert!(spellings.iter().any(|spelling| REFERENCE.contains(spelling)), "{key}");
+    }
+    for text in library::built_in() {
+        assert!(FORMATS.contains(&format!("`{}`", text.stem)), "{}", text.stem);
+    }
+}
