@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::Fit;
+use super::matching::{Fit, Trial};
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
 use crate::scan::Scanner;
@@ -53,20 +53,28 @@ pub struct Candidate {
     pub name: String,
     /// `None` if it is built in.
     pub path: Option<PathBuf>,
+    pub description: Option<String>,
     /// The error says why the layout is broken.
     pub fit: Result<Fit, String>,
 }
 
 impl Candidate {
-    fn new(entry: library::Entry, source: &Source, overrides: &[String]) -> Candidate {
+    fn new(entry: library::Entry, trial: &Trial, overrides: &[String]) -> Candidate {
+        let mut description = None;
         let fit = entry.text.and_then(|text| {
-            Fit::of(source, LayoutText { overrides: overrides.to_vec(), ..text.clone() }).or_else(|error| {
-                // An override that does not suit a layout is no fault of the layout's.
+            let overridden = LayoutText { overrides: overrides.to_vec(), ..text.clone() };
+            let fit = overridden.parse().map_err(Into::into).and_then(|spec| {
+                description.clone_from(&spec.description);
+                trial.fit(overridden, spec)
+            });
+            fit.or_else(|error| {
+                // An override or an encoding that does not suit a layout is no fault of the layout's.
                 Layout::compile(text)?;
                 Ok(Fit::none(library::first_problem(&error)))
             })
         });
-        Candidate { name: entry.name, path: entry.path, fit: fit.map_err(|error| library::first_problem(&error)) }
+        let fit = fit.map_err(|error| library::first_problem(&error));
+        Candidate { name: entry.name, path: entry.path, description, fit }
     }
 
     /// What `-l` takes to find it.
@@ -93,7 +101,8 @@ impl Candidate {
 
 /// Every layout that has a name, the one that fits the file best first. Only the file's start is judged.
 pub fn rank(source: &Source, overrides: &[String]) -> Vec<Candidate> {
-    let mut all = Vec::from_iter(library::entries().into_iter().map(|entry| Candidate::new(entry, source, overrides)));
+    let trial = Trial::new(source);
+    let mut all = Vec::from_iter(library::entries().into_iter().map(|entry| Candidate::new(entry, &trial, overrides)));
     all.sort_by_key(|candidate| Reverse(candidate.merit()));
     all
 }

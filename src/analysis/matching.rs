@@ -21,6 +21,37 @@ const SAMPLE_ROWS: usize = 100;
 /// How many values must be right for a row that is out of place to count as fitting.
 const STRAY_VALUES: usize = 3;
 
+/// A file that layouts are tried on.
+pub(super) struct Trial<'a> {
+    source: &'a Source,
+    /// Its first bytes alone, for under the wrong layout a row may run to the end of the file.
+    head: Source,
+}
+
+impl Trial<'_> {
+    pub fn new(source: &Source) -> Trial<'_> {
+        let bytes = source.bytes();
+        Trial { source, head: Source::from_bytes(source.path(), &bytes[..bytes.len().min(SAMPLE_BYTES)]) }
+    }
+
+    /// The quick tests come first, so that a layout which cannot fit is never compiled.
+    pub fn fit(&self, text: LayoutText, spec: LayoutSpec) -> Result<Fit> {
+        let source = self.source;
+        if spec.file.filename_required && is_named(source, &spec.file) == Some(false) {
+            return Ok(Fit::none(format!("it is only for files named {}", spec.file.filename.unwrap_or_default())));
+        }
+        if has_a_code(&self.head, &spec) == Some(false) {
+            return Ok(Fit::none("none of the first rows has one of its codes"));
+        }
+        let is_named = is_named(source, &spec.file) == Some(true);
+        let reader = Reader::open(source.clone(), Layout::from_spec(text, spec)?)?;
+        let scanner = Scanner { chunk_bytes: SAMPLE_BYTES, ..Scanner::new(reader.clone()) };
+        let mut fit = Fit { reader: Some(reader), is_named, ..Fit::default() };
+        fit.judge(&scanner.derive(&scanner.start())?);
+        Ok(fit)
+    }
+}
+
 #[derive(Clone, Default)]
 pub struct Fit {
     /// The file under this layout, if it had to be read so to tell.
@@ -51,23 +82,6 @@ enum Header {
 impl Fit {
     pub(super) fn none(obstacle: impl Into<String>) -> Fit {
         Fit { obstacle: Some(obstacle.into()), ..Fit::default() }
-    }
-
-    /// The quick tests come first, so that a layout which cannot fit is never compiled.
-    pub(super) fn of(source: &Source, text: LayoutText) -> Result<Fit> {
-        let spec = text.parse()?;
-        if spec.file.filename_required && is_named(source, &spec.file) == Some(false) {
-            return Ok(Fit::none(format!("it is only for files named {}", spec.file.filename.unwrap_or_default())));
-        }
-        if has_a_code(source, &spec) == Some(false) {
-            return Ok(Fit::none("none of the first rows has one of its codes"));
-        }
-        let is_named = is_named(source, &spec.file) == Some(true);
-        let reader = Reader::open(source.clone(), Layout::from_spec(text, spec)?)?;
-        let scanner = Scanner { chunk_bytes: SAMPLE_BYTES, ..Scanner::new(reader.clone()) };
-        let mut fit = Fit { reader: Some(reader), is_named, ..Fit::default() };
-        fit.judge(&scanner.derive(&scanner.start())?);
-        Ok(fit)
     }
 
     /// At least half of the rows that tell anything fit.

@@ -30,9 +30,15 @@ fn chosen(folder: &Folder, name: &str, bytes: impl AsRef<[u8]>) -> (String, Stri
     (report[key].as_str().unwrap().into(), report["layout_reason"].as_str().unwrap().into())
 }
 
+/// The built-in layouts that fit; the developer's own are left out.
 fn claimants(name: &str, text: &str) -> Vec<String> {
     let ranked = rank(&Source::from_bytes(name, text), &[]);
-    ranked.into_iter().filter(|candidate| candidate.fits()).map(|candidate| candidate.name).collect()
+    ranked
+        .into_iter()
+        .filter(|candidate| candidate.fits())
+        .map(|candidate| candidate.name)
+        .filter(|name| library::built_in().any(|text| text.stem == *name))
+        .collect()
 }
 
 #[test]

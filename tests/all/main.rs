@@ -10,6 +10,8 @@ mod export;
 mod formats;
 mod inspector;
 mod jobs;
+mod manual;
+mod picker;
 mod pty;
 mod screen;
 mod support;

@@ -4,7 +4,7 @@ mod find;
 mod motion;
 mod rows;
 
-use super::screens::{export, lists};
+use super::screens::{export, lists, picker};
 use super::state::Way::{Back, Forward};
 use super::{Key, Reaction, Session};
 
@@ -81,6 +81,7 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
     ("View", &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
+        command("layouts", &["o"], "why this layout; switch to another", picker::open),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
         command("quit", &["q", "ctrl-c"], "quit", |_| Reaction::Quit),

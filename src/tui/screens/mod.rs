@@ -3,6 +3,7 @@
 pub mod export;
 pub mod lists;
 mod menu;
+pub mod picker;
 mod prompt;
 
 use ratatui::Frame;
