@@ -13,7 +13,7 @@ use super::profile::{RowChoice, watched};
 use super::{Exit, Privacy, Reading};
 use crate::analysis::LayoutSource;
 use crate::analysis::explore::{Diff, counterpart};
-use crate::value::text::{counted, grouped};
+use crate::value::text::grouped;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -73,17 +73,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
 
 fn lines(output: &Output, reason: Option<&str>) -> Vec<String> {
     let Diff { differences, types, rows } = output.diff;
-    let verdict = match differences.len() as u64 {
-        0 => paint(GOOD, "✓ no difference in shape"),
-        count => paint(BAD, &format!("✗ {} in shape", counted(count, "difference"))),
-    };
+    let (style, mark) = if differences.is_empty() { (GOOD, '✓') } else { (BAD, '✗') };
+    let verdict = paint(style, &format!("{mark} {}", output.diff.verdict()));
     let mut lines = vec![
         format!("{} → {}: {verdict}", paint(BOLD, &output.old), paint(BOLD, &output.new)),
         format!("  {}", layout_words(output.layout, output.layout_source, reason)),
     ];
-    lines.extend(
-        types.iter().map(|rows| format!("  {}: {} → {}", rows.name, grouped(rows.old), counted(rows.new, "row"))),
-    );
+    lines.extend(types.iter().map(|rows| format!("  {}", rows.sentence())));
     for difference in differences {
         lines.push(format!("\n{} {}", paint(BAD, "✗"), paint(BOLD, &difference.subject())));
         lines.push(format!("    {} {}", paint(DIM, "old"), difference.old));
@@ -92,7 +88,7 @@ fn lines(output: &Output, reason: Option<&str>) -> Vec<String> {
     if let Some(rows) = rows {
         lines.push(format!("\n{} {}", paint(BOLD, "rows:"), rows.summary()));
         lines.extend(rows.examples.iter().map(|example| format!("  {}", example.sentence())));
-        let more = rows.added + rows.removed + rows.changed - rows.examples.len() as u64;
+        let more = rows.unlisted();
         lines.extend((more > 0).then(|| format!("  and {} more; --limit lists more", grouped(more))));
     }
     lines

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::check::Format;
-use super::print::{BOLD, DIM, layout_words, paint};
+use super::print::{BOLD, DIM, layout_words, note, paint};
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading};
 use crate::analysis::explore::{
@@ -18,6 +18,7 @@ use crate::analysis::explore::{
     Watch, bar, percent,
 };
 use crate::analysis::{Choice, Disclosure};
+use crate::export::{Staged, write_totals};
 use crate::expr::{Type, suggest};
 use crate::record::Kind;
 use crate::scan::{Filter, Scanner};
@@ -41,6 +42,12 @@ pub struct Arguments {
     /// With --by: the field or expression to add up
     #[arg(long, value_name = "EXPR", requires = "by", allow_hyphen_values = true)]
     sum: Option<String>,
+    /// With --by: write all the totals to this CSV file, values included
+    #[arg(short, long, value_name = "PATH", requires = "by", conflicts_with_all = ["format", "limit"])]
+    output: Option<PathBuf>,
+    /// Replace the output if it exists
+    #[arg(long, requires = "output")]
+    force: bool,
     /// How to print the result
     #[arg(long, default_value = "text")]
     format: Format,
@@ -134,10 +141,7 @@ impl Printer<'_> {
     }
 
     fn profile_text(&self, profile: &Profile) -> String {
-        let storage = &profile.storage;
-        let bom = if storage.bom { " with a BOM" } else { "" };
-        let rows = counted(profile.rows(), "row");
-        let mut out = self.heading(&format!("{rows} · {}{bom} · line ends: {}", storage.encoding, storage.line_ends));
+        let mut out = self.heading(&profile.summary());
         for of in &profile.types {
             _ = writeln!(out, "\n{}: {}", paint(BOLD, &of.name), counted(of.rows, "row"));
             out += &chart_text(&profile.sizes(of), of.rows, self.listed());
@@ -201,8 +205,20 @@ impl Printer<'_> {
         };
         let sum = self.arguments.sum.as_ref().map(|sum| query("--sum", sum, Type::Number)).transpose()?;
         let grouping = Grouping { by: query("--by", by, Type::Any)?, sum };
+        let Arguments { file, output, force, .. } = self.arguments;
+        output.iter().try_for_each(|path| Staged::check(path, file, *force))?;
         let totals = watched(|watch| Totals::new(selection, grouping, watch))?;
         let ranking = watched(|watch| totals.rank(totals.grouping.usual_rank(), Direction::Descending, watch))?;
+        if let Some(path) = output {
+            let (staged, out) = Staged::create(path, file, *force)?;
+            watched(|watch| {
+                watch.cancel.on_interrupt()?;
+                write_totals(&totals, &ranking, out, watch)
+            })?;
+            staged.commit()?;
+            note(&visible(&format!("wrote {}: {}", path.display(), totals.summary())));
+            return Ok(());
+        }
         let listed = || totals.from(&ranking, 0).take(self.arguments.limit.unwrap_or(usize::MAX));
         // The sum for one key can be one row's amount.
         let figure = |sum: &Sum, is_whole: bool| {
@@ -228,7 +244,7 @@ impl Printer<'_> {
             }
             return Ok(writeln!(out, "]}}")?);
         }
-        writeln!(out, "{}", self.heading(&format!("{} of {by}", counted(totals.keys, "value"))))?;
+        writeln!(out, "{}", self.heading(&totals.summary()))?;
         let sum_title = self.arguments.sum.as_ref().map_or(String::new(), |sum| format!("sum of {}", visible(sum)));
         let widest =
             listed().map(|total| total.sum.figure().len()).chain([totals.all.sum.figure().len(), sum_title.width()]);

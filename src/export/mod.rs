@@ -11,6 +11,7 @@ mod request;
 mod route;
 mod table;
 mod text;
+mod totals;
 
 use std::sync::Arc;
 
@@ -19,6 +20,7 @@ use anyhow::{Result, bail};
 pub use account::{Account, OutputCount};
 pub use files::Staged;
 pub use request::{Accept, Format, Ids, Request, Split, word};
+pub use totals::write_totals;
 
 use crate::record::{Alone, Rows};
 use crate::scan::{Chunk, Depth, Scanner, Summary};

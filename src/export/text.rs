@@ -30,7 +30,7 @@ pub struct Batch {
 
 /// Whether a spreadsheet would run this text, and not merely show it as it does `+61 (4) 0011`.
 #[inline]
-fn is_formula(text: &[u8]) -> bool {
+pub(super) fn is_formula(text: &[u8]) -> bool {
     match text.first() {
         Some(b'=') => true,
         Some(b'+' | b'-' | b'@') => {

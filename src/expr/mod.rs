@@ -34,6 +34,11 @@ impl Mistake {
         Mistake { remedy: Some(remedy.into()), ..self }
     }
 
+    /// The message and its remedy, on one line.
+    pub fn sentence(&self) -> String {
+        self.remedy.as_ref().map_or_else(|| self.message.clone(), |remedy| format!("{}; {remedy}", self.message))
+    }
+
     /// The mistake under the text that holds it, for an expression that `origin` gave.
     pub fn shown_in(&self, origin: &str, text: &str) -> String {
         let width = |part: Option<&str>| unicode_width::UnicodeWidthStr::width(part.unwrap_or_default());

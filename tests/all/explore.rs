@@ -123,6 +123,23 @@ fn totals_read_as_text_and_as_json() {
 }
 
 #[test]
+fn totals_take_only_the_types_that_have_the_fields() {
+    let all = |arguments: &str| profile_json(&format!("--show-values {arguments}"))["all"].clone();
+    let sales = json!({ "key": null, "count": 6, "sum": "111.50", "unreadable": 1 });
+    assert_eq!(all("--by customer.name --sum sale.amount"), sales);
+    assert_eq!(all("--by item --sum \"amount + 0 * len(customer.name)\""), sales);
+    assert_eq!([&all("--by name")["count"], &all("--by @code")["count"]], [3, 10]);
+}
+
+#[test]
+fn saved_totals_guard_formulas_and_replace_nothing() {
+    let (folder, save) = (sales(), "profile sales.csv -l sales.toml --by name -o");
+    folder.write("sales.csv", "C,=1+1\nC,\"a,b\"\nC,=1+1\n").run(&format!("{save} out.csv"));
+    assert_eq!(folder.read("out.csv"), "name,count\n'=1+1,2\n\"a,b\",1\n");
+    assert_eq!(["out.csv", "sales.csv --force"].map(|path| folder.run(&format!("{save} {path}")).code), [2, 2]);
+}
+
+#[test]
 fn no_value_leaves_a_terminal_unasked() {
     for arguments in [
         "",
@@ -168,7 +185,7 @@ fn every_bar_filters_to_as_many_rows_as_it_counts_at_any_chunk_size() {
 }
 
 /// Made-up sales with many customers, and each customer's count and cents.
-fn many_sales(customers: u64) -> (String, BTreeMap<String, (u64, i64)>) {
+pub fn many_sales(customers: u64) -> (String, BTreeMap<String, (u64, i64)>) {
     let (mut text, mut truth) = (String::new(), BTreeMap::new());
     for number in 0..customers {
         let name = format!("a customer with a long name {}", number * 7919 % (customers * 3 / 4));
@@ -214,7 +231,7 @@ fn totals_take_every_repetition_and_late_verdicts() {
 fn past_its_memory_a_profile_labels_its_estimates_and_keeps_the_rest_exact() {
     let selection = select(&scanner(LAYOUT, many_sales(4_000).0, 8192), &[]);
     let exact = Profile::new(&selection, &Watch::default()).unwrap();
-    let small = Profile::within(64 << 10, &selection, &Watch::default()).unwrap();
+    let small = Profile::follow(&selection, 64 << 10, &Watch::default(), None).unwrap();
     assert_eq!(small.types[1].fields[..3], exact.types[1].fields[..3]);
     let [exact, small] = [&exact, &small].map(|profile| &profile.types[1].fields[3]);
     assert!(small.is_estimate && !exact.is_estimate && small.distinct_figure().starts_with('≈'));

@@ -6,6 +6,7 @@ mod choose;
 mod copybooks;
 mod diff;
 mod explore;
+mod explore_screens;
 mod export;
 mod formats;
 mod inspector;

@@ -1,10 +1,10 @@
 //! A profile in words and bars, for the terminal and the inspector alike.
 
 use super::column::spelt;
-use super::{Column, FieldProfile, Frequent, Profile, TypeProfile, equality};
+use super::{Column, FieldProfile, Frequent, Profile, Storage, TypeProfile, equality};
 use crate::analysis::Disclosure;
 use crate::expr::Type;
-use crate::value::text::{grouped, stand_in, visible};
+use crate::value::text::{counted, grouped, stand_in, visible};
 use crate::value::{MomentKind, Value};
 
 /// A sum of fewer different values than this gives them away.
@@ -18,6 +18,8 @@ pub struct Chart {
 }
 
 pub struct Bar {
+    /// The value, shape or size that it stands for.
+    pub text: String,
     /// Safe to draw.
     pub label: String,
     pub count: u64,
@@ -57,9 +59,16 @@ pub fn percent(part: u64, whole: u64) -> String {
 }
 
 impl Profile {
+    pub fn summary(&self) -> String {
+        let Storage { encoding, bom, line_ends, .. } = &self.storage;
+        let (so_far, bom) = (if self.is_complete { "" } else { " so far" }, if *bom { " with a BOM" } else { "" });
+        format!("{}{so_far} · {encoding}{bom} · line ends: {line_ends}", counted(self.rows(), "row"))
+    }
+
     /// The spread of a type's lengths or column counts, commonest first.
     pub fn sizes(&self, of: &TypeProfile) -> Chart {
         let mut bars = Vec::from_iter(of.sizes.iter().map(|(size, count)| Bar {
+            text: size.to_string(),
             label: size.to_string(),
             count: *count,
             is_estimate: false,
@@ -150,6 +159,7 @@ impl FieldProfile {
         // An estimate cannot tell a value seen once from the millions that it forgot.
         let values = self.commonest.iter().filter(|value| !self.is_estimate || value.count > 1);
         let mut bars = Vec::from_iter(values.map(|value| Bar {
+            text: value.text.clone(),
             label: value.label()
                 + &meaning(&value.text).map_or(String::new(), |meaning| format!(" ({})", visible(meaning))),
             count: value.count,
@@ -157,8 +167,13 @@ impl FieldProfile {
             test: test(value),
         }));
         if self.blank > 0 {
-            let blank =
-                Bar { label: "(blank)".into(), count: self.blank, is_estimate: false, test: column.test(&Value::Null) };
+            let blank = Bar {
+                text: String::new(),
+                label: "(blank)".into(),
+                count: self.blank,
+                is_estimate: false,
+                test: column.test(&Value::Null),
+            };
             bars.insert(bars.partition_point(|bar| bar.count >= self.blank), blank);
         }
         Chart { title: estimated("Commonest values", self.is_estimate), is_ranked: true, bars }
@@ -172,7 +187,13 @@ impl FieldProfile {
                 let below = bins.get(place + 1).map_or(String::new(), |next| format!(" and {name} < {}", edge(next)));
                 format!("{name} >= {}{below}", edge(bin))
             });
-            Bar { label: format!("from {}", bin.label), count: bin.count, is_estimate: false, test }
+            Bar {
+                text: bin.from.clone(),
+                label: format!("from {}", bin.label),
+                count: bin.count,
+                is_estimate: false,
+                test,
+            }
         });
         Chart { title: "Histogram".into(), is_ranked: false, bars: bars.collect() }
     }
@@ -185,7 +206,13 @@ impl FieldProfile {
             let end = if shape.is_cut { String::new() } else { format!("{padding}$") };
             let pattern = Value::Text(format!("^{padding}{}{end}", pattern(&shape.text)).into());
             let test = text.as_ref().map(|text| format!("{text} ~ {}", spelt(&pattern)));
-            Bar { label: shape.label(), count: shape.count, is_estimate: self.shapes_are_estimates, test }
+            Bar {
+                text: shape.text.clone(),
+                label: shape.label(),
+                count: shape.count,
+                is_estimate: self.shapes_are_estimates,
+                test,
+            }
         });
         Chart { title: estimated("Shapes", self.shapes_are_estimates), is_ranked: true, bars: bars.collect() }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::RowType;
-use crate::expr::{self, FieldRef, Node, Type};
+use crate::expr::{self, FieldRef, Node, Type, quoted, spelt_name};
 use crate::layout::{Cell, Index, Layout};
 use crate::record::{Context, Row};
 use crate::scan::Chunk;
@@ -65,7 +65,12 @@ impl Column {
         }
     }
 
-    /// `None` for a filler.
+    /// The column that holds a cell of a row; `None` for a filler.
+    pub fn of_cell(row: &Row, cell: &Cell) -> Option<Column> {
+        let is_fixed = varying_cells(row).all(|other| other != cell);
+        Column::own(row.reader().layout(), row.kind().record()?, cell, is_fixed)
+    }
+
     pub(super) fn own(layout: &Layout, record: usize, cell: &Cell, is_fixed: bool) -> Option<Column> {
         let (record, index) = (&layout.records[record], cell.index);
         let field = Some(&record.fields[cell.field]).filter(|field| !field.is_filler())?;
@@ -81,7 +86,7 @@ impl Column {
             name: format!("{}{index}", field.name),
             kind,
             expression: if is_first {
-                Some(quoted_name(&field.name))
+                Some(spelt_name(&field.name))
             } else {
                 raw.clone().filter(|_| kind == Type::Text)
             },
@@ -99,7 +104,7 @@ impl Column {
             columns.extend(slots.map(|(slot, field)| Column {
                 name: format!("{}.{}", parent.name, field.name),
                 kind: field.kind,
-                expression: Some(format!("{}.{}", quoted_name(&parent.name), quoted_name(&field.name))),
+                expression: Some(format!("{}.{}", spelt_name(&parent.name), spelt_name(&field.name))),
                 raw: None,
                 place: Place::Parent(FieldRef::Latest { record, slot }),
             }));
@@ -149,17 +154,9 @@ pub(super) fn varying_cells<'r>(row: &'r Row) -> impl Iterator<Item = &'r Cell> 
     row.cells().skip(row.record().map_or(0, |record| record.shape.fixed.cells.len()))
 }
 
-/// A name as an expression spells it: in backticks if it would be read as anything else.
-pub fn quoted_name(name: &str) -> String {
-    match expr::parse(name).map(|syntax| syntax.node) {
-        Ok(Node::Name { record: None, name: read }) if read == name => read,
-        _ => format!("`{name}`"),
-    }
-}
-
 pub(super) fn spelt(value: &Value) -> String {
     match value {
-        Value::Text(_) | Value::Moment(_) => format!("'{}'", value.to_string().replace('\'', "''")),
+        Value::Text(_) | Value::Moment(_) => quoted(&value.to_string()),
         _ => value.to_string(),
     }
 }

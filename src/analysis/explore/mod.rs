@@ -17,7 +17,7 @@ mod sum;
 mod totals;
 
 pub use chart::{Bar, Chart, bar, percent};
-pub use column::{Column, equality, quoted_name};
+pub use column::{Column, equality};
 pub use diff::{Change, Diff, Difference, RowChange, RowChanges, counterpart};
 pub use listing::{Listing, Order};
 pub use profile::{Bin, FieldProfile, Frequent, Profile, Storage, TypeProfile};

@@ -19,7 +19,8 @@ pub struct Watch<'a> {
 }
 
 impl Watch<'_> {
-    pub(super) fn check(&self) -> Result<()> {
+    /// Fails once the work has been cancelled.
+    pub fn check(&self) -> Result<()> {
         if self.cancel.is_cancelled() {
             bail!(Cancelled);
         }
@@ -50,19 +51,25 @@ impl RowType {
         RowType { kind: row.kind(), code: has_own_codes.then(|| row.code().into_owned()) }
     }
 
+    fn record_name<'a>(&self, layout: &'a Layout) -> &'a str {
+        self.kind.record().map_or("unknown", |record| &layout.records[record].name)
+    }
+
     pub fn name(&self, layout: &Layout) -> String {
-        let record = self.kind.record().map_or("unknown", |record| &layout.records[record].name);
+        let record = self.record_name(layout);
         self.code.as_ref().map_or_else(|| record.into(), |code| format!("{record} {code}"))
+    }
+
+    /// Whether the layout allows no other rows.
+    pub fn is_everything(&self, layout: &Layout) -> bool {
+        matches!(&layout.records[..], [only] if only.is_catch_all()) && self.code.is_none()
     }
 
     /// A filter that takes just these rows.
     pub fn test(&self, layout: &Layout) -> String {
         let is = |name: &str, text: &str| equality(name, &Value::Text(text.into()));
-        match (self.kind.record().map(|record| is("@type", &layout.records[record].name)), &self.code) {
-            (None, _) => equality("@type", &Value::Null),
-            (Some(record), None) => record,
-            (Some(record), Some(code)) => format!("{record} and {}", is("@code", code)),
-        }
+        let record = is("@type", self.record_name(layout));
+        self.code.as_ref().map_or_else(|| record.clone(), |code| format!("{record} and {}", is("@code", code)))
     }
 }
 
@@ -96,6 +103,10 @@ impl Selection {
 
     pub fn layout(&self) -> &Arc<Layout> {
         self.scanner.layout()
+    }
+
+    pub(super) fn only(&self) -> Option<&RowType> {
+        self.only.as_ref()
     }
 
     pub(super) fn scanner(&self) -> Scanner {

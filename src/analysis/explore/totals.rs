@@ -9,13 +9,13 @@ use hashbrown::HashTable;
 
 use super::sort::{Sorted, Sorter, write_key};
 use super::spool::{Spool, number};
-use super::{Direction, Selection, Sum, Watch, equality};
+use super::{Direction, RowType, Selection, Sum, Watch, equality};
 use crate::expr::{Expr, FieldRef};
-use crate::layout::{Index, Query};
+use crate::layout::{Field, Index, Layout, Query};
 use crate::limits;
-use crate::record::Row;
+use crate::record::{Kind, Row};
 use crate::scan::Chunk;
-use crate::value::text::grouped;
+use crate::value::text::{counted, grouped};
 use crate::value::{Decimal, Value};
 
 /// What to total by, and what to add up.
@@ -42,7 +42,23 @@ pub enum Rank {
 }
 
 /// The totals in some order.
-pub struct Ranking(Sorted);
+pub struct Ranking {
+    sorted: Sorted,
+    /// Bars show sums if that is the order, and counts otherwise.
+    by_sum: bool,
+    longest: f64,
+}
+
+impl Ranking {
+    fn size(by_sum: bool, total: &Total) -> f64 {
+        if by_sum { total.sum.total.map_or(0.0, |sum| sum.to_f64().abs()) } else { total.count as f64 }
+    }
+
+    /// The length of a total's bar, from 0 to 1.
+    pub fn share(&self, total: &Total) -> f64 {
+        Ranking::size(self.by_sum, total) / self.longest
+    }
+}
 
 pub struct Totals {
     pub grouping: Grouping,
@@ -50,6 +66,8 @@ pub struct Totals {
     pub keys: u64,
     /// Over every key.
     pub all: Total,
+    /// The types whose rows it covers, or none for all, each with its name and a filter for it.
+    scope: Vec<(String, String)>,
     /// For each key, in the order first met: its count, its sum, and the key as [`write_tagged`] gives it.
     records: Spool,
 }
@@ -71,14 +89,30 @@ struct Share {
 }
 
 impl Totals {
+    /// Unless the selection is of one type, it takes the types that have the fields named.
     pub fn new(selection: &Selection, grouping: Grouping, watch: &Watch) -> Result<Totals> {
-        let mut totals =
-            Totals { grouping: grouping.clone(), keys: 0, all: Total::default(), records: Spool::default() };
+        let layout = selection.layout();
+        let types = match selection.only() {
+            Some(only) => vec![only.clone()],
+            None => grouping.subjects(layout).map(|record| RowType::whole(Kind::of(record))).collect(),
+        };
+        let scope = types.iter().filter(|of| !of.is_everything(layout)).map(|of| (of.name(layout), of.test(layout)));
+        let mut totals = Totals {
+            grouping: grouping.clone(),
+            keys: 0,
+            all: Total::default(),
+            scope: scope.collect(),
+            records: Spool::default(),
+        };
         let mut slots = Slots::new(1 << 10)?;
         selection.reading([&grouping.by].into_iter().chain(&grouping.sum)).scan(
             "adding up",
             watch,
-            |chunk, rows| Ok(grouping.add_up(chunk, &rows)),
+            |chunk, mut rows| {
+                let kinds = chunk.rows().kinds();
+                rows.retain(|row| types.is_empty() || types.iter().any(|of| of.kind == kinds[*row as usize]));
+                Ok(grouping.add_up(chunk, &rows))
+            },
             |_, part| {
                 part.shares.iter().try_for_each(|share| totals.add(&mut slots, &part.keys[share.key.clone()], share))
             },
@@ -130,9 +164,12 @@ impl Totals {
     /// Ties stay in the order in which their keys first appear.
     pub fn rank(&self, rank: Rank, direction: Direction, watch: &Watch) -> Result<Ranking> {
         let (mut sorter, mut record, mut key) = (Sorter::default(), 0, Vec::new());
+        let (by_sum, mut longest) = (rank == Rank::Sum, f64::MIN_POSITIVE);
+        (watch.show)("sorting", 0.0);
         for _ in 0..self.keys {
             watch.check()?;
             let (total, next) = self.at(record);
+            longest = longest.max(Ranking::size(by_sum, &total));
             let value = match rank {
                 Rank::Key => total.key,
                 Rank::Count => (total.count as i64).into(),
@@ -144,12 +181,29 @@ impl Totals {
             sorter.push(&key, record as u64)?;
             record = next;
         }
-        sorter.finish(watch).map(Ranking)
+        Ok(Ranking { sorted: sorter.finish(watch)?, by_sum, longest })
+    }
+
+    /// `12 values in 3,000 rows of sale`.
+    pub fn summary(&self) -> String {
+        let names = Vec::from_iter(self.scope.iter().map(|(name, _)| name.as_str())).join(", ");
+        let of = if names.is_empty() { "" } else { " of " };
+        format!("{} in {}{of}{names}", counted(self.keys, "value"), counted(self.all.count, "row"))
+    }
+
+    /// A filter that takes the rows of one total.
+    pub fn test(&self, total: &Total) -> Option<String> {
+        let key = (total.key != Value::Unreadable).then(|| equality(&self.grouping.by.text, &total.key))?;
+        Some(match &Vec::from_iter(self.scope.iter().map(|(_, test)| test.as_str()))[..] {
+            [] => key,
+            [only] => format!("{only} and {key}"),
+            several => format!("({}) and {key}", several.join(" or ")),
+        })
     }
 
     /// The totals from a place in a ranking on.
     pub fn from(&self, ranking: &Ranking, place: u64) -> impl Iterator<Item = Total> {
-        (place as usize..).map_while(|place| ranking.0.get(place)).map(|record| self.at(record as usize).0)
+        (place as usize..).map_while(|place| ranking.sorted.get(place)).map(|record| self.at(record as usize).0)
     }
 }
 
@@ -170,9 +224,26 @@ impl Grouping {
         if self.sum.is_some() { Rank::Sum } else { Rank::Count }
     }
 
-    /// A filter that takes the rows of one total.
-    pub fn test(&self, total: &Total) -> Option<String> {
-        (total.key != Value::Unreadable).then(|| equality(&self.by.text, &total.key))
+    /// The types that have the fields which it adds up, or else those of its key. Rows of other types would
+    /// add nothing, or add a parent's number again.
+    fn subjects<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = usize> {
+        let is_own = |part: &Expr| matches!(part, Expr::Field(FieldRef::Own(_)));
+        let lead = self.sum.as_ref().filter(|sum| sum.any(is_own)).unwrap_or(&self.by);
+        let owns = move |record: usize| lead.on(Some(record)).any(is_own);
+        // In `sale.quantity * customer.discount`, the customer is only a parent.
+        let is_parent = move |record: usize| {
+            (0..layout.records.len()).any(|child| owns(child) && layout.parents_of(child).contains(&record))
+                && lead
+                    .any(|part| matches!(part, Expr::Field(FieldRef::Latest { record: named, .. }) if *named == record))
+        };
+        (0..layout.records.len()).filter(move |record| owns(*record) && !is_parent(*record))
+    }
+
+    /// Whether the rows of this type alone are worth totalling so: it has the fields, or counts by a parent's.
+    pub fn suits(&self, layout: &Layout, of: &RowType) -> bool {
+        let Some(own) = of.kind.record() else { return false };
+        self.subjects(layout)
+            .any(|record| record == own || self.sum.is_none() && layout.parents_of(own).contains(&record))
     }
 
     /// A repeated key counts once for each repetition. Otherwise a row counts once, with all that it holds to add.
@@ -200,7 +271,7 @@ impl Grouping {
 }
 
 /// The first repeated field that an expression reads.
-fn repeated_slot(expr: &Expr, fields: &[crate::layout::Field]) -> Option<usize> {
+fn repeated_slot(expr: &Expr, fields: &[Field]) -> Option<usize> {
     let mut repeated = fields.iter().filter(|field| !field.repeats.is_empty()).map(|field| field.slot);
     repeated.find(|slot| expr.any(|part| *part == Expr::Field(FieldRef::Own(*slot))))
 }

@@ -45,7 +45,7 @@ fn jump(session: &mut Session, way: Way, may_stay: bool) {
 }
 
 /// The names that a filter can use: the fields of the row at the cursor first.
-fn names(session: &Session) -> Vec<String> {
+pub fn names(session: &Session) -> Vec<String> {
     let records = &session.document.layout().records;
     let own = session.at().and_then(|at| at.head().kind().record()).map(|record| &records[record]);
     let bare = own.into_iter().chain(records).flat_map(|record| &record.slots).map(|slot| spelt_name(&slot.name));
@@ -60,9 +60,7 @@ fn names(session: &Session) -> Vec<String> {
 pub fn ask_filter(session: &mut Session) -> Reaction {
     let prompt = Prompt::new("& ", |text, session| {
         if !text.trim().is_empty() {
-            session.push_filter(text).map_err(|mistake| {
-                [Some(mistake.message), mistake.remedy].into_iter().flatten().collect::<Vec<_>>().join("; ")
-            })?;
+            session.push_filter(text).map_err(|mistake| mistake.sentence())?;
         }
         Ok(Reaction::Stay)
     });

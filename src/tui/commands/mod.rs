@@ -4,7 +4,10 @@ mod find;
 mod motion;
 mod rows;
 
-use super::screens::{export, lists, picker};
+pub use find::names;
+pub use rows::copy;
+
+use super::screens::{explore, export, lists, picker};
 use super::state::Way::{Back, Forward};
 use super::{Key, Reaction, Session};
 
@@ -70,6 +73,12 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("hide-filler", &["F"], "hide or show filler records", find::hide_filler),
         command("back", &["esc"], "drop the search, or the last filter", find::back),
     ]),
+    ("Explore", &[
+        command("table", &["t"], "this row's type as a table", explore::table::open),
+        command("profile", &["p"], "what each field holds", explore::profile::open),
+        command("totals", &["T"], "count and sum by any field", explore::totals::ask),
+        command("diff", &["D"], "compare with an earlier file", explore::diff::ask),
+    ]),
     ("Take out", &[
         command("export", &["x"], "export or split", export::open),
         command("mark", &["m"], "mark or unmark this row", rows::mark),
@@ -98,6 +107,8 @@ pub const HINTS: &[(&str, &str)] = &[
     ("filter", "filter"),
     ("export", "export"),
     ("quit", "quit"),
+    ("table", "table"),
+    ("profile", "profile"),
     ("next-field", "field"),
     ("fold", "fold"),
     ("hex", "hex"),

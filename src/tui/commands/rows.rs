@@ -50,7 +50,7 @@ pub fn next_mark(session: &mut Session) -> Reaction {
     Reaction::Stay
 }
 
-fn copy(session: &mut Session, text: Option<String>) -> Reaction {
+pub fn copy(session: &mut Session, text: Option<String>) -> Reaction {
     match text {
         None => session.say("there is nothing here to copy"),
         Some(text) if text.len() > CLIPBOARD_BYTES => {

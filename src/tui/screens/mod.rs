@@ -1,5 +1,6 @@
 //! What can be laid over the main screen, and the parts that those share.
 
+pub mod explore;
 pub mod export;
 pub mod lists;
 mod menu;

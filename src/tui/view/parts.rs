@@ -4,6 +4,7 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
+use crate::analysis::explore::RowType;
 use crate::expr::quoted;
 use crate::record::Kind;
 use crate::tui::state::Document;
@@ -99,6 +100,7 @@ pub struct LegendEntry {
     pub name: String,
     pub hue: Hue,
     pub count: u64,
+    pub row_type: RowType,
     /// `false` for the rows of unknown type.
     pub is_type: bool,
     /// The filter that shows just these rows.
@@ -108,22 +110,29 @@ pub struct LegendEntry {
 /// The types that the scan has met, with a catch-all's codes each by itself.
 pub fn legend(document: &Document) -> Vec<LegendEntry> {
     let (layout, summary, mut entries) = (document.layout(), &document.summary, Vec::new());
-    let of_type = |name: &str, hue, count, is_type| LegendEntry {
+    let of_type = |name: &str, hue, count, kind: Kind| LegendEntry {
         name: name.into(),
         hue,
         count,
-        is_type,
+        row_type: RowType::whole(kind),
+        is_type: kind != Kind::UNKNOWN,
         filter: format!("@type = {}", quoted(name)),
     };
-    entries.push(of_type("unknown", Hue::None, summary.count(Kind::UNKNOWN), false));
+    entries.push(of_type("unknown", Hue::None, summary.count(Kind::UNKNOWN), Kind::UNKNOWN));
     for (number, record) in layout.records.iter().enumerate() {
         if record.has_own_codes {
             entries.extend(summary.own_codes.iter().map(|(code, count)| LegendEntry {
                 filter: format!("@code = {}", quoted(code)),
-                ..of_type(code, Hue::of_code(code), *count, true)
+                row_type: RowType { kind: Kind::of(number), code: Some(code.clone()) },
+                ..of_type(code, Hue::of_code(code), *count, Kind::of(number))
             }));
         } else {
-            entries.push(of_type(&record.name, Hue::of_type(layout, number), summary.count(Kind::of(number)), true));
+            entries.push(of_type(
+                &record.name,
+                Hue::of_type(layout, number),
+                summary.count(Kind::of(number)),
+                Kind::of(number),
+            ));
         }
     }
     entries.retain(|entry| entry.count > 0);

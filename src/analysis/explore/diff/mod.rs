@@ -13,7 +13,7 @@ pub use rows::{Change, RowChange, RowChanges};
 use super::{Profile, Selection, Storage, TypeProfile, Watch, percent};
 use crate::analysis::{Choice, Disclosure, LayoutSource};
 use crate::record::{Alone, Reader, Rows};
-use crate::value::text::{counted, visible};
+use crate::value::text::{counted, grouped, visible};
 
 /// The most items that one side of a difference lists.
 const LISTED: usize = 8;
@@ -67,7 +67,20 @@ impl Difference {
     }
 }
 
+impl TypeCounts {
+    pub fn sentence(&self) -> String {
+        format!("{}: {} → {}", self.name, grouped(self.old), counted(self.new, "row"))
+    }
+}
+
 impl Diff {
+    pub fn verdict(&self) -> String {
+        match self.differences.len() as u64 {
+            0 => "no difference in shape".into(),
+            count => format!("{} in shape", counted(count, "difference")),
+        }
+    }
+
     /// Compares shapes, and rows too if there are `keys`, listing up to `limit` of each sort of change.
     pub fn new(
         sides: [&Selection; 2],

@@ -23,7 +23,7 @@ use crate::layout::Query;
 use crate::record::Row;
 use crate::scan::Chunk;
 use crate::value::Value;
-use crate::value::text::visible;
+use crate::value::text::{grouped, visible};
 
 /// Two of 100 million keys collide once in 200 million files.
 const KEY_BYTES: usize = 10;
@@ -71,8 +71,12 @@ pub struct FieldChange {
 }
 
 impl RowChanges {
+    /// How many changes are not among the examples.
+    pub fn unlisted(&self) -> u64 {
+        self.added + self.removed + self.changed - self.examples.len() as u64
+    }
+
     pub fn summary(&self) -> String {
-        let grouped = crate::value::text::grouped;
         let [added, removed, changed, same] = [self.added, self.removed, self.changed, self.unchanged].map(grouped);
         let rest = match self.without_key {
             [0, 0] => String::new(),

@@ -30,9 +30,12 @@ use tally::Tally;
 
 /// How many of a field's commonest values, and of its shapes, are kept.
 const LISTED: usize = 100;
+const GLIMPSE_CHUNKS: usize = 256;
 
 pub struct Profile {
     pub layout: Arc<Layout>,
+    /// If not, it covers only the start of the file.
+    pub is_complete: bool,
     pub storage: Storage,
     /// Those that have rows, in the layout's order, and rows of unknown type last.
     pub types: Vec<TypeProfile>,
@@ -86,18 +89,24 @@ struct OpenField {
 #[derive(Default)]
 struct Open {
     types: BTreeMap<RowType, OpenType>,
+    sightings: storage::Sightings,
     own_codes: usize,
     fields: usize,
 }
 
 impl Profile {
     pub fn new(selection: &Selection, watch: &Watch) -> Result<Profile> {
-        Profile::within(limits::PROFILE_BYTES, selection, watch)
+        Profile::follow(selection, limits::PROFILE_BYTES, watch, None)
     }
 
-    /// A profile that keeps so many bytes of values at most.
-    pub fn within(budget: usize, selection: &Selection, watch: &Watch) -> Result<Profile> {
-        let (mut open, mut sightings) = (Open::default(), storage::Sightings::default());
+    /// Keeps `budget` bytes of values at most. Now and then `glimpse` gets the profile of the rows so far.
+    pub fn follow(
+        selection: &Selection,
+        budget: usize,
+        watch: &Watch,
+        glimpse: Option<&(dyn Fn(Profile) + Sync)>,
+    ) -> Result<Profile> {
+        let mut open = Open::default();
         selection.scan(
             "profiling",
             watch,
@@ -106,22 +115,16 @@ impl Profile {
                 Ok(Vec::from_iter(types.map(|(row_type, rows)| TypePart::new(chunk, row_type, &rows))))
             },
             |chunk, parts| {
-                sightings.add(chunk);
+                open.sightings.add(chunk);
                 parts.into_iter().try_for_each(|part| open.add(part))?;
                 open.keep_within(budget);
+                if let Some(glimpse) = glimpse.filter(|_| chunk.entry().index % GLIMPSE_CHUNKS == 1) {
+                    glimpse(open.profile(selection, false));
+                }
                 Ok(())
             },
         )?;
-        let layout = selection.layout().clone();
-        let mut types = Vec::from_iter(open.types.into_iter().map(|(row_type, open)| TypeProfile {
-            name: row_type.name(&layout),
-            row_type,
-            rows: open.rows,
-            sizes: open.sizes,
-            fields: open.fields.into_values().map(|field| field.finish(open.rows)).collect(),
-        }));
-        types.sort_by_key(|profile| profile.row_type.kind.record().is_none());
-        Ok(Profile { layout, storage: sightings.finish(selection.scanner().reader()), types })
+        Ok(open.profile(selection, true))
     }
 
     pub fn rows(&self) -> u64 {
@@ -145,6 +148,19 @@ impl Profile {
 }
 
 impl Open {
+    fn profile(&self, selection: &Selection, is_complete: bool) -> Profile {
+        let layout = selection.layout().clone();
+        let mut types = Vec::from_iter(self.types.iter().map(|(row_type, open)| TypeProfile {
+            name: row_type.name(&layout),
+            row_type: row_type.clone(),
+            rows: open.rows,
+            sizes: open.sizes.clone(),
+            fields: open.fields.values().map(|field| field.profile(open.rows)).collect(),
+        }));
+        types.sort_by_key(|profile| profile.row_type.kind.record().is_none());
+        Profile { layout, is_complete, storage: self.sightings.storage(selection.scanner().reader()), types }
+    }
+
     fn add(&mut self, mut part: TypePart) -> Result<()> {
         if part.row_type.code.is_some() && !self.types.contains_key(&part.row_type) {
             self.own_codes += 1;
@@ -197,7 +213,7 @@ impl Open {
 }
 
 impl OpenField {
-    fn finish(self, rows: u64) -> FieldProfile {
+    fn profile(&self, rows: u64) -> FieldProfile {
         let OpenField { column, values, shapes, figures } = self;
         FieldProfile {
             blank: rows.saturating_sub(figures.known + figures.unreadable),
@@ -208,10 +224,10 @@ impl OpenField {
             commonest: values.commonest(LISTED),
             shapes: shapes.commonest(LISTED),
             shapes_are_estimates: !shapes.is_exact(),
-            range: figures.range,
+            range: figures.range.clone(),
             sum: (column.kind == Type::Number).then_some(figures.sum),
             histogram: figures.histogram.bins(column.kind),
-            column,
+            column: column.clone(),
         }
     }
 }

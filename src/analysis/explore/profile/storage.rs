@@ -55,7 +55,7 @@ impl Sightings {
         }
     }
 
-    pub fn finish(self, reader: &Reader) -> Storage {
+    pub fn storage(&self, reader: &Reader) -> Storage {
         let (dialect, bytes) = (reader.dialect(), reader.source().bytes());
         let bom = dialect.start > 0;
         let encoding = match reader.known_charset() {
@@ -80,7 +80,7 @@ impl Sightings {
             line_ends,
             final_line_end: (dialect.cut == Cut::Lines).then_some(self.last_is_ended),
             delimiter: reader.delimiter(),
-            columns: self.columns,
+            columns: self.columns.clone(),
         }
     }
 }

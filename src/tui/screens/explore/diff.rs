@@ -1,0 +1,185 @@
+//! The open file against an earlier one.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::anyhow;
+use crossterm::event::MouseEvent;
+use ratatui::Frame;
+use ratatui::style::Style;
+use ratatui::text::{Line, Text};
+
+use super::frame::{self, pointer};
+use super::scroll::Scroll;
+use super::{Basis, Task, common_key, narrow, selection};
+use crate::analysis::explore::{Change, Diff, Selection, counterpart};
+use crate::analysis::{self, Choice, Disclosure, LayoutSource};
+use crate::expr::Type;
+use crate::scan::{Filter, Scanner};
+use crate::source::Source;
+use crate::tui::commands::names;
+use crate::tui::screens::Prompt;
+use crate::tui::theme::Theme;
+use crate::tui::view::parts::wrapped;
+use crate::tui::{Key, Reaction, Screen, Session};
+use crate::value::text::grouped;
+
+const KEYS: &[(&str, &str)] = &[("Enter", "show in this file"), ("K", "match rows by a key"), ("&", "filter")];
+/// The most added, removed and changed rows that are listed, of each.
+const LISTED: usize = 500;
+/// The most names of neighbouring files that are offered.
+const OFFERED: usize = 500;
+
+struct Comparer {
+    basis: Basis,
+    other: PathBuf,
+    key: Option<String>,
+    task: Task<Diff>,
+    /// The diff as it was laid out for a width, each line with where it leads.
+    lines: (u16, Vec<(Line<'static>, Target)>),
+    scroll: Scroll,
+}
+
+#[derive(Clone)]
+enum Target {
+    None,
+    Filter(String),
+    Line(u64),
+}
+
+/// A name alone is looked for beside the open file too, and Tab offers the files there.
+pub fn ask(session: &mut Session) -> Reaction {
+    let open = session.document.scanner.reader().source().path();
+    let folder = open.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
+    let entries = folder.read_dir().into_iter().flatten().flatten().take(OFFERED);
+    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
+    let others = files.map(|entry| entry.file_name()).filter(|name| Some(&**name) != open.file_name());
+    let mut offers = Vec::from_iter(others.filter_map(|name| name.into_string().ok()));
+    offers.sort();
+    let prompt = Prompt::new("compare with the earlier file: ", move |text, session| {
+        let found = [folder.join(text.trim()), text.trim().into()].into_iter().find(|path| path.is_file());
+        Ok(Reaction::open(Comparer::new(found.ok_or(format!("there is no file `{}`", text.trim()))?, None, session)))
+    });
+    Reaction::open(prompt.completing(offers))
+}
+
+impl Comparer {
+    fn new(other: PathBuf, key: Option<String>, session: &Session) -> Comparer {
+        let (open, new, filter) = (session.document.choice.clone(), selection(session), session.filter_text());
+        let (path, keys) = (other.clone(), Vec::from_iter(key.clone()));
+        let task = Task::spawn(move |watch| {
+            let (source, text) = (Source::open(&path)?, open.reader.layout().text.clone());
+            let own = match open.source {
+                LayoutSource::Given => Choice::new(&source, text, open.source, None),
+                _ => analysis::choose(&source, None, &text.overrides),
+            };
+            let reader = counterpart(&open, own?)?.reader;
+            let filter = filter.map(|text| Filter::new(reader.layout(), &text)).transpose();
+            let filter =
+                filter.map_err(|mistake| anyhow!("the filter does not fit the other file: {}", mistake.sentence()))?;
+            let old = Selection::new(&Scanner::new(reader), filter.into_iter().collect());
+            Diff::new([&old, &new], &keys, LISTED, Disclosure::Values, watch)
+        });
+        Comparer { basis: Basis::of(session), other, key, task, lines: (0, Vec::new()), scroll: Scroll::default() }
+    }
+
+    fn ask_key(&self, session: &Session) -> Reaction {
+        let other = self.other.clone();
+        let prompt = Prompt::new("match rows by: ", move |text, session| {
+            let key = Some(text.trim().to_string()).filter(|key| !key.is_empty());
+            if let Some(Err(mistake)) = key.as_ref().map(|key| session.document.layout().query(key, Type::Any)) {
+                return Err(mistake.sentence());
+            }
+            Ok(Reaction::CloseAnd(Box::new(Reaction::open(Comparer::new(other.clone(), key, session)))))
+        });
+        Reaction::open(prompt.holding(self.key.clone().unwrap_or_default()).completing(names(session)))
+    }
+}
+
+fn lay_out(diff: &Diff, theme: Theme, width: usize) -> Vec<(Line<'static>, Target)> {
+    let (mut lines, plain, bold) = (Vec::new(), Style::new(), Style::new().bold());
+    let mut add = |mark: &str, text: &str, style, target: &Target| {
+        lines.extend(wrapped(mark, text, style, width).into_iter().map(|line| (line, target.clone())));
+    };
+    if diff.differences.is_empty() {
+        add("✓", &diff.verdict(), theme.good(), &Target::None);
+    }
+    for difference in &diff.differences {
+        let target = difference.test.clone().map_or(Target::None, Target::Filter);
+        add("✗", &difference.subject(), theme.bad(), &target);
+        add("    old ", &difference.old, plain, &target);
+        add("    new ", &difference.new, plain, &target);
+    }
+    add("", "", plain, &Target::None);
+    for rows in &diff.types {
+        add(" ", &rows.sentence(), theme.faint(), &Target::None);
+    }
+    if let Some(rows) = &diff.rows {
+        add("", "", plain, &Target::None);
+        add("Rows:", &rows.summary(), bold, &Target::None);
+        for example in &rows.examples {
+            let style = match example.change {
+                Change::Added => theme.good(),
+                Change::Removed => theme.bad(),
+                Change::Changed => plain,
+            };
+            add(" ", &example.sentence(), style.not_bold(), &example.new_line.map_or(Target::None, Target::Line));
+        }
+        if rows.unlisted() > 0 {
+            add(" ", &format!("and {} more", grouped(rows.unlisted())), theme.faint(), &Target::None);
+        }
+    }
+    lines
+}
+
+impl Screen for Comparer {
+    fn draw(&mut self, frame: &mut Frame, session: &Session) {
+        let paths = [&self.other, session.document.scanner.reader().source().path()];
+        let [old, new] = paths.map(|path| path.file_name().unwrap_or_default().to_string_lossy());
+        let facts = self.task.done().map_or(String::new(), Diff::verdict);
+        let body = frame::draw(frame, session, &format!("{old} → {new}"), &facts, self.task.state(), KEYS);
+        if let Some(diff) = self.task.done().filter(|_| self.lines.0 != body.width) {
+            self.lines = (body.width, lay_out(diff, session.theme, usize::from(body.width).saturating_sub(1)));
+        }
+        let lines = self.scroll.fit(body, self.lines.1.len() as u64).map(|place| {
+            let mut line = self.lines.1[place as usize].0.clone();
+            line.spans.insert(0, pointer(session, place == self.scroll.at));
+            line
+        });
+        frame.render_widget(Text::from_iter(lines), body);
+    }
+
+    fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
+        match (key.name.as_str(), self.lines.1.get(self.scroll.at as usize).map(|(_, target)| target)) {
+            _ if self.scroll.key(key, self.lines.1.len() as u64) => {}
+            ("K", _) => return self.ask_key(session),
+            ("enter", Some(Target::Line(line))) => {
+                session.go_to_line(*line);
+                return Reaction::Close;
+            }
+            ("enter", Some(Target::Filter(test))) if narrow(session, None, Some(test)) => return Reaction::Close,
+            ("enter", Some(Target::None)) => session.say("no rows of this file show that"),
+            _ => return common_key(key, session),
+        }
+        Reaction::Stay
+    }
+
+    fn mouse(&mut self, mouse: MouseEvent, _: &mut Session) -> Reaction {
+        self.scroll.mouse(mouse, self.lines.1.len() as u64);
+        Reaction::Stay
+    }
+
+    fn tick(&mut self, session: &mut Session) -> bool {
+        if self.basis != Basis::of(session) {
+            *self = Comparer::new(self.other.clone(), self.key.clone(), session);
+        }
+        self.task.poll()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.task.is_running()
+    }
+
+    fn is_opaque(&self) -> bool {
+        true
+    }
+}
