@@ -40,3 +40,7 @@ pub const TOTALLED_KEYS: u64 = 50_000_000;
 pub const OUTPUTS: usize = 1_000;
 /// How many edits of a layout can be undone.
 pub const LAYOUT_UNDOS: usize = 500;
+/// How many findings of each sort are examined for their cause.
+pub const EXAMINED: usize = 20;
+/// The largest group, in bytes, whose rows are searched for one that would explain a failed control.
+pub const SUSPECT_BYTES: usize = 8 << 20;

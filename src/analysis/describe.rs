@@ -1,5 +1,7 @@
 //! One finding in words: where it is, what was expected and what was found.
 
+use std::ops::Range;
+
 use crate::layout::Field;
 use crate::record::{Fault, Flaw, Row};
 use crate::value::Value;
@@ -27,6 +29,19 @@ impl Disclosure {
         }
         let text = String::from_iter(text);
         if self == Disclosure::Shapes { shape(&text) } else { visible(&text).into_owned() }
+    }
+
+    /// Part of a row, by its offsets, at its full length.
+    pub fn show_bytes(self, row: &Row, offsets: Range<usize>) -> String {
+        let text = row.reader().decode_lossy(&row.reader().source().bytes()[offsets]);
+        match self {
+            Disclosure::Values => visible(&text).into_owned(),
+            // A shape keeps marks and controls, which in a packed or binary number are the value.
+            Disclosure::Shapes if row.reader().layout().has_stored() => {
+                text.chars().map(|character| if character == ' ' { ' ' } else { '#' }).collect()
+            }
+            Disclosure::Shapes => shape(&text),
+        }
     }
 }
 

@@ -9,7 +9,7 @@ pub mod infer;
 mod matching;
 mod report;
 
-pub use cause::{Cause, Example, causes};
+pub use cause::{Cause, Comparison, Example, Sort, causes, explain, families, repair};
 pub use choose::{Candidate, Choice, LayoutSource, choose, rank};
 pub use describe::{Description, Disclosure, describe};
 pub use fit::fit;

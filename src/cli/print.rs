@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
 
-use crate::analysis::{Cause, LayoutSource, Report, Verdict};
+use crate::analysis::{Cause, LayoutSource, Report, Verdict, families};
 use crate::export::Account;
 use crate::layout::spec::Severity;
 use crate::scan::Outcome;
@@ -20,6 +20,8 @@ pub const GOOD: Style = AnsiColor::Green.on_default().bold();
 
 /// The most types, lines and controls that a line or a list shows.
 const SHOWN: usize = 12;
+/// The width of a row laid under a good one, which with its indent fits 80 columns.
+const COMPARED: usize = 75;
 
 /// A line on standard error, which may be closed.
 pub fn note(line: &str) {
@@ -125,37 +127,32 @@ pub fn report(report: &Report) -> String {
     out + &causes(&report.causes)
 }
 
+/// Each root cause in full, with what follows from it in a line each.
 pub fn causes(causes: &[Cause]) -> String {
     let mut out = String::new();
-    for cause in causes {
+    for (cause, followers) in families(causes) {
         let mark = if cause.severity == Severity::Error { paint(BAD, "✗") } else { paint(DOUBTFUL, "!") };
-        _ = writeln!(
-            out,
-            "\n{mark} {} {}",
-            paint(BOLD, &cause.message),
-            paint(DIM, &format!("({}, {})", cause.kind, counted(cause.count, "time")))
-        );
-        for example in &cause.examples {
-            let column = example.column.map_or(String::new(), |column| format!(", column {column}"));
-            let sides = [("expected", &example.expected), ("found", &example.found)]
-                .into_iter()
-                .filter_map(|(word, side)| Some(format!("{word} {}", side.as_ref()?)));
-            let sides = Vec::from_iter(sides).join(", ");
-            _ = writeln!(out, "    line {}{column}{}{sides}", example.line, if sides.is_empty() { "" } else { ": " });
+        let tag = format!("({}, {})", cause.kind, counted(cause.count, "time"));
+        _ = writeln!(out, "\n{mark} {} {}", paint(BOLD, &cause.message), paint(DIM, &tag));
+        cause.examples.iter().for_each(|example| _ = writeln!(out, "    {}", example.sentence()));
+        let mut others =
+            cause.lines.iter().filter(|line| cause.examples.iter().all(|example| example.line != **line)).peekable();
+        if others.peek().is_some() {
+            let more = cause.count - cause.examples.len() as u64;
+            _ = writeln!(out, "    also lines {}", abridged(others.map(u64::to_string), more));
         }
-        let shown = |line: &&u64| cause.examples.iter().any(|example| example.line == **line);
-        if cause.lines.iter().any(|line| !shown(&line)) {
-            _ = writeln!(
-                out,
-                "    also lines {}",
-                abridged(
-                    cause.lines.iter().filter(|line| !shown(line)).map(u64::to_string),
-                    cause.count - cause.examples.len() as u64
-                )
-            );
+        for line in cause.comparison.iter().flat_map(|comparison| comparison.lines(COMPARED)) {
+            _ = writeln!(out, "    {}", line.trim_end());
         }
-        if let Some(hint) = &cause.hint {
-            _ = writeln!(out, "    {}", paint(DIM, hint));
+        cause.hint.iter().for_each(|hint| _ = writeln!(out, "    {}", paint(DIM, hint)));
+        if !followers.is_empty() {
+            _ = writeln!(out, "    that also explains:");
+        }
+        for follower in followers.iter().take(SHOWN) {
+            _ = writeln!(out, "    └ {} {}", follower.message, paint(DIM, &format!("({})", follower.whereabouts())));
+        }
+        if let Some(more) = followers.get(SHOWN..).filter(|more| !more.is_empty()) {
+            _ = writeln!(out, "    └ {}", counted(more.iter().map(|cause| cause.count).sum(), "other finding"));
         }
     }
     out

@@ -117,6 +117,11 @@ impl Layout {
         self.groups.iter().map(|group| group.depth).max().unwrap_or(0)
     }
 
+    /// Whether some number is packed or binary, so that rows are not all text.
+    pub fn has_stored(&self) -> bool {
+        self.records.iter().flat_map(|record| &record.fields).any(|field| field.stored().is_some())
+    }
+
     pub fn record_named(&self, name: &str) -> Option<usize> {
         self.records.iter().position(|record| record.name == name)
     }

@@ -54,7 +54,6 @@ impl Reader {
         let ebcdic_lf =
             || bytes.iter().take(END_BYTES).copied().find(|byte| matches!(byte, 0x25 | 0x15)).unwrap_or(0x25);
         let (lf, space, zero) = if ebcdic { (ebcdic_lf(), 0x40, 0xF0) } else { (b'\n', b' ', b'0') };
-        let has_stored = layout.records.iter().flat_map(|record| &record.fields).any(|field| field.stored().is_some());
         let dialect = Dialect {
             cut: match file.framing {
                 Framing::Lines => Cut::Lines,
@@ -62,7 +61,7 @@ impl Reader {
                 Framing::Rdw => Cut::Descriptor(file.rdw),
             },
             ending: file.line_end.map(Ending::from),
-            counts_chars: file.unit == Unit::Chars && !has_stored,
+            counts_chars: file.unit == Unit::Chars && !layout.has_stored(),
             ragged: file.ragged,
             code_at: file.code_at.map_or(0, |at| at as usize - 1),
             lf,

@@ -52,6 +52,11 @@ impl<'a> Row<'a> {
         Row { kind, varying: OnceCell::new(), ..*self }
     }
 
+    /// Another of its [`Rows`], in the same context.
+    pub fn neighbour(&self, index: usize) -> Row<'a> {
+        Row::new(self.rows, index, self.context)
+    }
+
     pub fn rows(&self) -> &'a Rows {
         self.rows
     }

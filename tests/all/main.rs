@@ -16,3 +16,4 @@ mod picker;
 mod pty;
 mod screen;
 mod support;
+mod triage;

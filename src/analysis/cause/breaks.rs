@@ -1,0 +1,203 @@
+//! Rows that end in the wrong place: broken in pieces, run together, cut off, or out of step.
+
+use super::damage::{Damage, Sort};
+use super::near::{Near, after, before, cell_at, flawed, is_flawless, is_shapely, is_sound};
+use super::row::{could_be_trimmed, is_trimming_usual};
+use crate::layout::FieldKind;
+use crate::record::{Cut, Fault, Kind, Row};
+use crate::source::Edit;
+use crate::value::text::counted;
+
+/// The most pieces that one row may be in.
+const PIECES: usize = 4;
+/// How far back a run of misshapen rows is followed, to pair its pieces from the start.
+const RUN: usize = 16;
+/// The most places at which a row is tried as two.
+const SPLITS: usize = 80;
+/// The furthest that rows with no line ends are tried out of step, and how many must then read.
+const STEP: usize = 8;
+const IN_STEP: usize = 4;
+
+/// ``in `name` `` or `at position 12`.
+pub fn place(row: &Row, position: u32) -> String {
+    match cell_at(row, position) {
+        Some(cell) => format!("in `{}`", row.field(cell).name),
+        None if row.reader().dialect().is_delimited() => format!("in column {}", position + 1),
+        None => format!("at position {}", position + 1),
+    }
+}
+
+/// The row is one of the pieces that a line break made of a row.
+pub fn broken(row: &Row) -> Option<Damage> {
+    if row.reader().dialect().cut != Cut::Lines {
+        return None;
+    }
+    let is_piece = |row: &Row| !(is_shapely(row) || could_be_trimmed(row) && is_trimming_usual(row));
+    if !is_piece(row) && !after(row).next().is_some_and(|next| is_piece(&next)) {
+        return None;
+    }
+    let run = before(row).take(RUN).take_while(is_piece).last().unwrap_or(row.clone());
+    let mut next = Some(before(&run).next().unwrap_or(run));
+    // A join that leaves no doubt is preferred, so the sound row before the run is only a fallback.
+    let mut doubtful = None;
+    while let Some(first) = next.filter(|first| first.index() <= row.index()) {
+        next = after(&first).next();
+        let pieces = Vec::from_iter([first.clone()].into_iter().chain(after(&first)).take(PIECES));
+        let Some(damage) = (2..=pieces.len()).find_map(|count| joined(&pieces[..count])) else { continue };
+        match (damage.offsets.contains(&row.offset()), damage.repair.is_empty()) {
+            (true, false) => return Some(damage),
+            (true, true) => doubtful = doubtful.or(Some(damage)),
+            (false, false) => next = after(&first).find(|later| later.offset() >= damage.offsets.end),
+            (false, true) => {}
+        }
+    }
+    doubtful
+}
+
+fn joined(pieces: &[Row]) -> Option<Damage> {
+    let (first, last) = (pieces.first()?, pieces.last()?);
+    let (reader, range) = (first.reader(), first.offset()..last.range().end);
+    let is_delimited = reader.dialect().is_delimited();
+    if pieces[1..pieces.len() - 1].iter().any(is_sound) || pieces.iter().all(is_sound) {
+        return None;
+    }
+    // In fixed width, the break may have taken the place of one character, or of as many as it has.
+    (0..if is_delimited { 1 } else { 3 }).find_map(|blanks| {
+        let filling = reader.encode(&"  "[..blanks])?;
+        let gap = |pair: &[Row]| Edit::new(pair[0].content_range().end..pair[1].content_range().start, &*filling);
+        let edits = Vec::from_iter(pieces.windows(2).map(gap));
+        let trial = Near::trial(first, range.clone(), &edits);
+        let [whole] = trial.exactly()?;
+        let (flaws, position) = (flawed(&whole).count(), first.size() - u32::from(is_delimited));
+        let is_short = !is_shapely(&whole) || reader.dialect().ragged && whole.size() < whole.extent().least();
+        let is_exact = !is_short && !is_shapely(first) && !is_shapely(last);
+        let in_text = cell_at(&whole, position).is_none_or(|cell| matches!(whole.field(cell).kind, FieldKind::Text));
+        let mends_a_field = flaws == 0 && first.record().is_some() && !is_flawless(first);
+        let fits = match is_short {
+            true => blanks == 0 && flaws == 0 && last.kind() == Kind::UNKNOWN && could_be_short(first, &whole),
+            false if is_exact => 2 * flaws <= whole.cells().filter(|cell| whole.field(cell).can_fail()).count() + 1,
+            false => flaws == 0 && (in_text || mends_a_field || is_shapely(last)),
+        };
+        if !fits || blanks > 0 && !in_text || whole.record().is_none() {
+            return None;
+        }
+        let is_certain = is_exact && flaws == 0 || mends_a_field && !is_shapely(last);
+        let words = format!(
+            "{} broken in {} by a line break {}",
+            if is_exact || is_certain { "is" } else { "seems to be" },
+            ["two", "three", "four"][pieces.len() - 2],
+            place(&whole, position)
+        );
+        let mut damage = Damage::on_row(Sort::Broken, first, words).replacing(pieces, Some(&trial));
+        (damage.offsets, damage.suspects) = (range.clone(), pieces.iter().filter_map(Row::line).collect());
+        Some(match is_certain {
+            true => Damage { repair: edits, ..damage }.hint(format!(
+                "joined, the pieces make one good {}; `export --mend join` does that in a copy",
+                whole.label()
+            )),
+            false => damage.hint(format!("joined, the pieces read as one {}", whole.label())),
+        })
+    })
+}
+
+/// Whether a joined row may be short, as the file's rows are.
+fn could_be_short(first: &Row, whole: &Row) -> bool {
+    first.reader().dialect().ragged && is_shapely(whole) || could_be_trimmed(whole) && is_trimming_usual(first)
+}
+
+/// The row is two rows with no line end between them.
+pub fn run_together(row: &Row) -> Option<Damage> {
+    let (reader, dialect) = (row.reader(), row.reader().dialect());
+    let (expected, _) = row.shape_fault()?.sizes().filter(|(expected, found)| found > expected)?;
+    let ending = match &dialect.cut {
+        Cut::Lines => reader.line_end(dialect.ending.unwrap_or(crate::record::Ending::Lf)),
+        Cut::Terminator(_) => reader.encode(&reader.terminator()?)?.into(),
+        _ => return None,
+    };
+    let places: Vec<(usize, usize)> = if dialect.is_delimited() {
+        // With optional columns, the first row may end in any of them.
+        let columns = row.extent().least().min(expected).max(1) - 1..expected;
+        let within = columns.rev().map(|column| row.offsets_of(column..column + 1));
+        within.flat_map(|column| (column.start..=column.end).step_by(reader.unit_bytes())).map(|at| (at, at)).collect()
+    } else {
+        // A blank may stand where the line end was.
+        [0, 1].map(|blank| row.offsets_of(expected..expected + blank)).map(|gap| (gap.start, gap.end)).into()
+    };
+    let trials = places
+        .into_iter()
+        .take(SPLITS)
+        .map(|(start, end)| Near::trial(row, row.range(), &[Edit::new(start..end, &*ending)]));
+    let scored = trials.filter_map(|trial| {
+        let rows = trial.exactly::<2>().filter(|rows| rows.iter().all(is_shapely))?;
+        let flaws: usize = rows.iter().map(|row| flawed(row).count()).sum();
+        let fields = rows.iter().flat_map(|row| row.cells().filter(|cell| row.field(cell).can_fail())).count();
+        (3 * flaws <= fields).then_some((flaws, trial))
+    });
+    let (_, trial) = scored.min_by_key(|(flaws, _)| *flaws)?;
+    let [first, second] = trial.exactly()?;
+    let hint = format!("a line end is missing between the {} and the {}", first.label(), second.label());
+    let damage = Damage::on_row(Sort::RunTogether, row, "is two rows run together").hint(hint);
+    let damage = damage.replacing(std::slice::from_ref(row), Some(&trial));
+    // Where the rows meet inside a column is a guess.
+    Some(match dialect.is_delimited() {
+        true => damage.garbling(&first, first.size() - 1..u32::MAX).garbling(&second, 0..1),
+        false => damage,
+    })
+}
+
+/// The file stops in the middle of the row.
+pub fn cut_off(row: &Row) -> Option<Damage> {
+    let is_unended = row.range().contains(&row.reader().dialect().last) && row.content_range().end == row.range().end;
+    let stops_short = match row.shape_fault() {
+        Some(Fault::Quote { .. } | Fault::Descriptor) => true,
+        Some(fault) => fault.sizes().is_some_and(|(expected, found)| found < expected),
+        None if row.record().is_none() => before(row).take(4).all(|earlier| row.size() < earlier.size()),
+        None => row.reader().dialect().is_delimited() && flawed(row).any(|cell| cell.end() == row.size()),
+    };
+    // A file whose lines all end, but for the last, may just be written that way.
+    (is_unended
+        && stops_short
+        && row.offset() > row.reader().dialect().start
+        && !(could_be_trimmed(row) && is_trimming_usual(row)))
+    .then(|| {
+        let position = row.size() - u32::from(row.reader().dialect().is_delimited());
+        let words = format!("is where the file is cut off: it stops {}", place(row, position));
+        Damage::on_row(Sort::CutOff, row, words).unsettling_all().hint("ask for the file again, and compare its size")
+    })
+}
+
+/// In a file with no line ends, one row gained or lost a few bytes, and all after it are cut wrongly.
+pub fn out_of_step(row: &Row) -> Option<Damage> {
+    let (reader, size) = (row.reader(), row.reader().source().bytes().len());
+    let Cut::Length(Some(_)) = reader.dialect().cut else { return None };
+    let (length, unit) = (row.bytes().len(), reader.unit_bytes());
+    let reads_from = |start: usize| {
+        let trial = Near::trial(
+            row,
+            start.min(size)..reader.dialect().end.min(start + IN_STEP * length).max(start.min(size)),
+            &[],
+        );
+        trial.data().next().is_some() && trial.data().all(|row| is_sound(&row))
+    };
+    if reads_from(row.range().end) {
+        return None;
+    }
+    // The damaged row may still read, and only the next one show it.
+    let blamed = before(row).next().filter(|_| row.record().is_none());
+    let steps = (1..=STEP.min(length / unit / 2)).flat_map(|step| [(step, true), (step, false)]);
+    let (step, is_gained) = steps.into_iter().find(|(step, is_gained)| {
+        let next = if *is_gained { row.range().end + step * unit } else { row.range().end - step * unit };
+        reads_from(next) || next == reader.dialect().end
+    })?;
+    let words = format!(
+        "is where the rows fall out of step: {} {} in it or just before it",
+        counted(step as u64, "character"),
+        if is_gained { "too many" } else { "too few" }
+    );
+    let damage = Damage::on_row(Sort::OutOfStep, row, words).unsettling_all();
+    let suspects = blamed.iter().chain([row]).filter_map(Row::line).collect();
+    Some(
+        Damage { offsets: row.offset()..size, suspects, ..damage }
+            .hint("with no line ends, every later row is cut in the wrong place"),
+    )
+}

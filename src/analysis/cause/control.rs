@@ -1,0 +1,326 @@
+//! Why a control fails: the changes to one row, or to the way of counting, that would make it match.
+
+use std::sync::Arc;
+
+use super::damage::{Damage, Sort, Wording, measures_of, shares};
+use super::near::Near;
+use super::row::{repeat, stacked};
+use crate::layout::{Layout, Measure, RowMeasure};
+use crate::limits;
+use crate::record::{Fault, Reader, Row, Sides};
+use crate::scan::{Basis, Finding, Tally};
+use crate::value::Decimal;
+use crate::value::text::counted;
+
+/// The most suspects that are named.
+const SUSPECTS: usize = 10;
+/// Once so many bytes of rows have been searched, no further group is.
+const SEARCHED_BYTES: usize = 1 << 20;
+
+/// A control that failed.
+#[derive(Clone, Copy)]
+pub struct Failure<'a> {
+    pub finding: &'a Finding,
+    pub check: usize,
+    pub basis: &'a Basis,
+    sides: &'a Sides,
+}
+
+impl<'a> Failure<'a> {
+    pub fn of(finding: &'a Finding) -> Option<Failure<'a>> {
+        let Fault::Control { check, sides, .. } = &finding.fault else { return None };
+        Some(Failure { finding, check: *check, basis: finding.basis.as_ref()?, sides })
+    }
+
+    /// How much more is declared than observed.
+    pub fn difference(&self) -> Option<Decimal> {
+        self.sides.declared.as_number()?.checked_sub(self.sides.observed.as_number()?)
+    }
+
+    /// Whether it would match if each measure were more by `change`.
+    pub fn matches_after(&self, layout: &Layout, change: impl Fn(usize) -> Tally) -> bool {
+        Sides::agree(&self.sides.declared, &self.basis.observed(layout, self.check, change)) == Some(true)
+    }
+
+    pub fn is_count(&self, layout: &Layout) -> bool {
+        measures_of(layout, self.check).iter().all(|measure| summed(layout, *measure).is_none())
+    }
+}
+
+fn summed(layout: &Layout, measure: usize) -> Option<&RowMeasure> {
+    match &layout.measures[measure] {
+        Measure::Rows(measure) if measure.add.is_some() => Some(measure),
+        _ => None,
+    }
+}
+
+/// A change to one row, from the likeliest to the least telling.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Change {
+    DropNextCopy,
+    DropCopy,
+    Flip,
+    /// The amount counts towards this other measure.
+    Move(usize),
+    /// By this power of ten.
+    Scale(i32),
+    Drop,
+}
+
+/// One failed control, among the others on its group.
+pub struct Inquiry<'a> {
+    pub reader: &'a Arc<Reader>,
+    pub failure: Failure<'a>,
+    /// Those that nothing explains yet, this one included.
+    pub others: &'a [Failure<'a>],
+}
+
+impl Inquiry<'_> {
+    /// `searched` counts the bytes of rows that inquiries have read.
+    pub fn conclude(&self, searched: &mut usize) -> Damage {
+        let Basis { offsets, lines, .. } = self.failure.basis;
+        let can_search = *searched < SEARCHED_BYTES && offsets.len() <= limits::SUSPECT_BYTES;
+        let rows = can_search.then(|| Near::over(self.reader, offsets.clone(), lines.start)).flatten();
+        *searched += if can_search { offsets.len() } else { 0 };
+        let found = rows.and_then(|rows| self.seam(&rows).or_else(|| self.suspect(&rows)));
+        let mut damage = found.unwrap_or_else(|| self.by_figures(can_search));
+        if let Some(difference) = self.failure.difference() {
+            let side = if difference < Decimal::default() { "less" } else { "more" };
+            let rest = damage.hint.map_or(String::new(), |hint| format!("; {hint}"));
+            damage.hint = Some(format!("it declares {} {side} than the rows give{rest}", difference.abs()));
+        }
+        damage
+    }
+
+    fn layout(&self) -> &Layout {
+        self.reader.layout()
+    }
+
+    /// The totals cover several files: a row of the first one's type, or of names, comes again.
+    fn seam(&self, rows: &Near) -> Option<Damage> {
+        let (first, last) = (rows.data().next()?, rows.data().next_back()?);
+        let is_whole_file = self.failure.basis.offsets.start == self.reader.dialect().start;
+        let is_framed =
+            first.kind() != last.kind() && [&first, &last].iter().any(|end| end.kind() == self.failure.finding.kind);
+        let holds_control = |row: &Row| row.kind() == self.failure.finding.kind;
+        let mut pairs = rows.data().zip(rows.data().skip(1)).filter(|_| is_whole_file && is_framed);
+        let found = pairs.find(|(end, start)| {
+            start.kind() == first.kind() && end.kind() == last.kind() && (holds_control(end) || holds_control(start))
+        });
+        match found {
+            Some((_, start)) if rows.data().nth(1)?.kind() != first.kind() => Some(super::row::seam(&start, &start)),
+            _ => rows.data().filter(|_| self.reader.dialect().header.is_some()).find_map(|row| stacked(&row)),
+        }
+    }
+
+    /// What a change to a row does to each measure.
+    fn effect(&self, shares: &[Tally], change: Change, main: usize) -> Vec<Tally> {
+        let layout = self.layout();
+        let is_same_amount = |measure: usize| {
+            summed(layout, measure)
+                .zip(summed(layout, main))
+                .is_some_and(|(a, b)| (a.record, &a.add) == (b.record, &b.add))
+        };
+        let times = |share: Tally, factor: Tally| share?.checked_mul(factor?.checked_sub(1.into())?);
+        let of = |(measure, share): (usize, &Tally)| match change {
+            Change::DropNextCopy | Change::DropCopy | Change::Drop => share.map(|share| -share),
+            Change::Move(to) if measure == to => shares[main],
+            Change::Move(_) if measure == main => share.map(|share| -share),
+            Change::Flip if is_same_amount(measure) => times(*share, Some((-1).into())),
+            Change::Scale(power) if is_same_amount(measure) => times(*share, Decimal::new(1, -power)),
+            _ => Some(Decimal::default()),
+        };
+        shares.iter().enumerate().map(of).collect()
+    }
+
+    /// The rows that one change each would make the most controls match.
+    fn suspect(&self, rows: &Near) -> Option<Damage> {
+        let (layout, failure) = (self.layout(), self.failure);
+        let mut sums = Vec::from_iter(self.others.iter().flat_map(|other| measures_of(layout, other.check)));
+        sums.retain(|measure| summed(layout, *measure).is_some());
+        let has_failed = |check: &usize| self.others.iter().any(|other| other.check == *check);
+        let siblings = &layout.records[failure.finding.kind.record()?].checks;
+        let held = Vec::from_iter(
+            siblings.iter().filter(|check| !has_failed(check)).flat_map(|check| measures_of(layout, *check)),
+        );
+        let mut changes = vec![(Change::Drop, 0)];
+        for main in &sums {
+            let is_other_side = |to: &&usize| {
+                *to != main && summed(layout, **to).map(|to| &to.add) == summed(layout, *main).map(|main| &main.add)
+            };
+            changes.extend(
+                [Change::Flip]
+                    .into_iter()
+                    .chain([-3, -2, -1, 1, 2, 3].map(Change::Scale))
+                    .map(|change| (change, *main)),
+            );
+            changes.extend(sums.iter().filter(is_other_side).map(|to| (Change::Move(*to), *main)));
+        }
+
+        let (mut seen, mut best) = (foldhash::HashMap::default(), None::<(_, Vec<(Row, Option<Row>, Vec<Tally>)>)>);
+        for row in rows.data().filter(|row| row.offset() != failure.finding.offset && row.record().is_some()) {
+            let earlier = seen.insert(row.content(), row.index()).map(|index| row.neighbour(index));
+            let shares = Vec::from_iter(shares(&row));
+            for (change, main) in changes.iter().copied() {
+                let change = match (change, &earlier) {
+                    (Change::Drop, Some(earlier)) if earlier.index() + 1 == row.index() => Change::DropNextCopy,
+                    (Change::Drop, Some(_)) => Change::DropCopy,
+                    (Change::Drop, None) if sums.is_empty() => continue,
+                    (Change::Drop, None) => change,
+                    _ if shares[main] == Some(Decimal::default()) => continue,
+                    _ => change,
+                };
+                let effect = self.effect(&shares, change, main);
+                let matches = |failure: &Failure| failure.matches_after(layout, |measure| effect[measure]);
+                if !matches(&failure) {
+                    continue;
+                }
+                let fixed = self.others.iter().filter(|other| matches(other)).count();
+                let breaks = held.iter().any(|measure| effect[*measure] != Some(Decimal::default()));
+                // Any row would put a count right, so there it takes all the controls to point at one.
+                if failure.is_count(layout) && (breaks || fixed < self.others.len()) {
+                    continue;
+                }
+                let rank = (
+                    std::cmp::Reverse(fixed),
+                    breaks,
+                    if breaks && change < Change::Flip { Change::Drop } else { change },
+                );
+                match &mut best {
+                    Some((known, _)) if *known < rank => {}
+                    Some((known, found)) if *known == rank => {
+                        found.extend((found.len() < SUSPECTS).then(|| (row.clone(), earlier.clone(), effect)))
+                    }
+                    _ => best = Some((rank, vec![(row.clone(), earlier.clone(), effect)])),
+                }
+            }
+        }
+
+        let ((.., change), found) = best?;
+        let (suspects, (row, earlier, effect)) =
+            (Vec::from_iter(found.iter().filter_map(|(row, ..)| row.line())), &found[0]);
+        let lines = match &suspects[..] {
+            [line] => format!("line {line}"),
+            lines => format!("one of lines {}", Vec::from_iter(lines.iter().map(u64::to_string)).join(", ")),
+        };
+        let (reason, hint) = match change {
+            Change::DropNextCopy | Change::DropCopy => {
+                let damage = repeat(row, earlier.as_ref()?);
+                let hint = format!("{}, and without it the control matches", damage.hint.as_ref()?);
+                return Some(
+                    Damage { wording: Wording::Because("a row is repeated".into()), suspects, ..damage }.hint(hint),
+                );
+            }
+            Change::Flip => ("a sign may be flipped", format!("it matches with the other sign on {lines}")),
+            Change::Move(_) => {
+                ("an amount may be on the wrong side", format!("it matches with {lines} counted in the other total"))
+            }
+            Change::Scale(power) => (
+                "an amount may have the wrong scale",
+                format!(
+                    "it matches with the amount on {lines} {} by {}",
+                    if power > 0 { "multiplied" } else { "divided" },
+                    10u32.pow(power.unsigned_abs())
+                ),
+            ),
+            Change::Drop => ("one row's amount is the difference", format!("it matches without {lines}")),
+        };
+        let damage = Damage::new(Sort::Value, layout, row.range(), Wording::Because(reason.into()));
+        Some(Damage { suspects, change: effect.clone(), ..damage }.hint(hint))
+    }
+
+    /// What the declared and observed figures say by themselves.
+    fn by_figures(&self, was_searched: bool) -> Damage {
+        let (layout, failure) = (self.layout(), self.failure);
+        let mut damage =
+            Damage::new(Sort::Value, layout, failure.finding.offset..failure.finding.offset + 1, Wording::Plain);
+        let Some(difference) = failure.difference() else { return damage };
+        let count = self.others.iter().find(|other| other.is_count(layout));
+        let sums = Vec::from_iter(self.others.iter().filter(|other| !other.is_count(layout)));
+        let (reason, hint) = match count.and_then(|count| count.difference()?.to_i64()) {
+            Some(rows) if !sums.is_empty() => {
+                // Whole rows are missing or surplus, so each total lacks just what its control says.
+                for other in self.others {
+                    let measures = measures_of(layout, other.check);
+                    damage.change[measures[0]] = other.difference();
+                }
+                damage.offsets = failure.basis.offsets.clone();
+                damage.sort = Sort::Unknown;
+                let field = |sum: &Failure| {
+                    Some(&layout.records[sum.finding.kind.record()?].fields[sum.finding.fault.cell()?.field])
+                };
+                let is_plain = |sum: &&&Failure| matches!(layout.checks[sum.check].expr, crate::expr::Expr::Total(_));
+                let worth = sums
+                    .iter()
+                    .filter(is_plain)
+                    .filter_map(|sum| Some(format!(", worth {} in `{}`", sum.difference()?.abs(), field(sum)?.name)));
+                let (noun, worth) = (counted(rows.unsigned_abs(), "row"), String::from_iter(worth));
+                match rows > 0 {
+                    true => ("rows seem to be missing".into(), Some(format!("it matches with {noun} more{worth}"))),
+                    false => ("there are rows too many".into(), Some(format!("it matches with {noun} fewer{worth}"))),
+                }
+            }
+            Some(rows) if failure.is_count(layout) => {
+                damage.change[measures_of(layout, failure.check)[0]] = Some(difference);
+                self.convention(rows)
+            }
+            _ => self.proportion(was_searched),
+        };
+        if let (Some(records), Some(count)) =
+            (layout.measures.iter().position(|measure| *measure == Measure::Records), count)
+        {
+            damage.change[records] = count.difference();
+        }
+        Damage { wording: if reason.is_empty() { Wording::Plain } else { Wording::Because(reason) }, hint, ..damage }
+    }
+
+    /// A count alone is wrong, by so many rows.
+    fn convention(&self, rows: i64) -> (String, Option<String>) {
+        let (layout, failure) = (self.layout(), self.failure);
+        let measures = measures_of(layout, failure.check);
+        let counts_all = measures.iter().any(|measure| layout.measures[*measure] == Measure::Records);
+        let counts_groups = measures.iter().any(|measure| matches!(layout.measures[*measure], Measure::Groups(_)));
+        let lines = Decimal::from((failure.basis.lines.end - failure.basis.lines.start) as i64);
+        let way = match rows {
+            _ if counts_groups => None,
+            2 if !counts_all => Some("the header and the trailer counted too"),
+            -2 if counts_all => Some("the header and the trailer left out"),
+            1 if !counts_all => Some("the header or the trailer counted too"),
+            -1 if counts_all => Some("the header or the trailer left out"),
+            _ if failure.sides.declared.as_number() == Some(lines) => Some("every line counted"),
+            _ => None,
+        };
+        let other = format!("{} {}", rows.abs(), if rows > 0 { "more" } else { "fewer" });
+        match way {
+            Some(way) => {
+                ("it may count another way".into(), Some(format!("it matches with {way}, or with {other} in the file")))
+            }
+            None => (String::new(), None),
+        }
+    }
+
+    /// A sum alone is wrong.
+    fn proportion(&self, was_searched: bool) -> (String, Option<String>) {
+        let Sides { declared, observed } = self.failure.sides;
+        let is_times =
+            |factor: Tally| factor.and_then(|factor| observed.as_number()?.checked_mul(factor)) == declared.as_number();
+        if is_times(Some((-1).into())) {
+            return ("the total has the other sign".into(), None);
+        }
+        match (-4i32..=4).find(|power| is_times(Decimal::new(1, -power))) {
+            Some(power) if declared.as_number() != Some(Decimal::default()) => {
+                let size = if power > 0 { "large" } else { "small" };
+                (
+                    "the total has another scale".into(),
+                    Some(format!("it is exactly {} times too {size}", 10u32.pow(power.unsigned_abs()))),
+                )
+            }
+            _ if !was_searched => (String::new(), Some("its rows were not searched for a suspect".into())),
+            _ if self.failure.difference() > Some(Decimal::default()) => (
+                String::new(),
+                Some("no one row explains it: an amount differs, or a row of about that amount is missing".into()),
+            ),
+            _ => (String::new(), Some("no one row explains it: an amount or the total differs".into())),
+        }
+    }
+}

@@ -1,0 +1,216 @@
+//! What happened to one row, judged from the row and its neighbours.
+
+use super::breaks::{broken, cut_off, out_of_step, run_together};
+use super::damage::{Damage, Sort, Wording};
+use super::near::{BLANK, Habit, after, alike, before, forms, is_flawless, is_sound};
+use super::slide::{locate, retype};
+use crate::expr::{Expr, Property};
+use crate::layout::RecordType;
+use crate::record::{Alone, Cut, Fault, Flaw, Kind, Row, Rows};
+use crate::source::{Charset, Edit};
+use crate::value::text::counted;
+
+/// How many rows of a type are asked whether its rows are trimmed.
+const ASKED: usize = 8;
+
+/// `is_whole_type`: every row of this type, and there are several, has this size.
+pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> {
+    let plain = |sort| Damage::new(sort, row.reader().layout(), row.range(), Wording::Plain);
+    match fault {
+        Fault::Length { .. } | Fault::Columns { .. } | Fault::UnknownType => Some(
+            recognise(row)
+                .or_else(|| slid(row, is_whole_type))
+                .unwrap_or_else(|| plain(Sort::Unknown).garbling(row, 0..u32::MAX)),
+        ),
+        Fault::Quote { .. } | Fault::Descriptor => {
+            cut_off(row).or_else(|| broken(row)).or(Some(plain(Sort::Unknown).unsettling_all()))
+        }
+        Fault::Encoding { .. } => Some(miscounted(row).unwrap_or_else(|| misencoded(row))),
+        Fault::Field { flaw: Flaw::Duplicate { .. }, .. } => {
+            before(row).find(|earlier| earlier.content() == row.content()).map(|earlier| repeat(row, &earlier))
+        }
+        Fault::Field { cell, .. } => stacked(row)
+            .or_else(|| out_of_step(row))
+            .or_else(|| broken(row))
+            .or_else(|| cut_off(row))
+            .or(Some(plain(Sort::Value).garbling(row, cell.start..cell.end()))),
+        Fault::Order | Fault::Mismatch { .. } | Fault::Rule { .. } => repeated(row).or_else(|| stacked(row)),
+        _ => None,
+    }
+}
+
+/// The kinds of damage that a misshapen row shows beyond doubt of where, mendable ones among them.
+pub fn recognise(row: &Row) -> Option<Damage> {
+    miscounted(row)
+        .or_else(|| stacked(row))
+        .or_else(|| out_of_step(row))
+        .or_else(|| broken(row))
+        .or_else(|| cut_off(row))
+        .or_else(|| run_together(row))
+        .or_else(|| trimmed(row))
+}
+
+fn slid(row: &Row, is_whole_type: bool) -> Option<Damage> {
+    let slide = row.record().and_then(|_| locate(row, &Habit::near(row))).filter(|slide| slide.explains(row));
+    if let (Some((expected, found)), true) = (row.shape_fault().and_then(|fault| fault.sizes()), is_whole_type) {
+        let noun = if row.reader().dialect().is_delimited() { "column" } else { "character" };
+        let words = format!("every {} has {}, not {expected}", row.label(), counted(found.into(), noun));
+        let hint = format!("the sender's layout may have changed; the difference lies {}", slide.as_ref()?.place(row));
+        let damage = Damage::new(Sort::Resized, row.reader().layout(), row.range(), Wording::Whole(words));
+        return Some(damage.hint(hint).garbling(row, slide?.first..u32::MAX));
+    }
+    let doubts = slide.as_ref().map_or(usize::MAX, |slide| slide.oddities);
+    match (doubts > 2).then(|| retype(row)).flatten() {
+        Some(kind) => {
+            let words = format!("has a damaged type code: the rest reads as one {}", row.read_as(kind).label());
+            Some(Damage::on_row(Sort::Slid, row, words).unsettling_all())
+        }
+        None => Some(slide?.damage(row)),
+    }
+}
+
+fn lacking(row: &Row) -> Option<u32> {
+    match row.shape_fault()? {
+        Fault::Length { expected, found } => expected.checked_sub(found),
+        _ => None,
+    }
+}
+
+/// It is short, ends in no blank, and would be a good row with blanks after it.
+pub fn could_be_trimmed(row: &Row) -> bool {
+    let dialect = row.reader().dialect();
+    let ends_blank = || row.rows().text()[row.rows().content(row.index())].last() == Some(&dialect.space);
+    matches!(dialect.cut, Cut::Lines | Cut::Terminator(_))
+        && lacking(row).is_some()
+        && !ends_blank()
+        && is_flawless(row)
+}
+
+/// Other rows nearby look trimmed too: of its type, or of any if it has no others.
+pub fn is_trimming_usual(row: &Row) -> bool {
+    let is_apart = |other: &Row| other.index().abs_diff(row.index()) > 1;
+    let keeps_blanks = |other: &Row| lacking(other).is_none() && other.text().ends_with(' ');
+    let mut others = Vec::from_iter(alike(row, row.kind()).filter(is_apart).take(ASKED));
+    if others.is_empty() {
+        others.extend(before(row).take(ASKED).chain(after(row).take(ASKED)).filter(is_apart));
+    }
+    others.iter().any(could_be_trimmed) && !others.iter().any(keeps_blanks)
+}
+
+fn trimmed(row: &Row) -> Option<Damage> {
+    let blanks = lacking(row).filter(|_| could_be_trimmed(row))? as usize;
+    if !is_trimming_usual(row) {
+        // Alone, it may as well have lost a character: blanks must look right there, and nothing else better.
+        let habit = Habit::near(row);
+        let (own, padded) =
+            (habit.oddities(forms(row)), habit.oddities(forms(row).into_iter().chain(vec![BLANK; blanks])));
+        let is_always_full =
+            habit.models >= 3 && !alike(row, row.kind()).take(8 * ASKED).any(|other| other.text().ends_with(' '));
+        if padded > own || is_always_full || locate(row, &habit).is_some_and(|slide| slide.oddities < padded) {
+            return None;
+        }
+    }
+    let end = row.content_range().end;
+    let repair = vec![Edit::new(end..end, row.reader().encode(&" ".repeat(blanks))?)];
+    let damage = Damage::on_row(Sort::Trimmed, row, "is short only by its trailing blanks, which were trimmed");
+    Some(
+        Damage { repair, ..damage }
+            .hint("`export --mend pad` puts them back in a copy; `ragged = true` in the layout allows it"),
+    )
+}
+
+/// The row has the right length if it is counted or decoded another way.
+fn miscounted(row: &Row) -> Option<Damage> {
+    let (reader, bytes) = (row.reader(), row.content());
+    if !reader.is_ascii_based() || bytes.is_ascii() || reader.dialect().is_delimited() {
+        return None;
+    }
+    let (expected, _) = row.shape_fault()?.sizes()?;
+    let (charset, counts_chars) = (reader.charset(), reader.dialect().counts_chars);
+    let is_expected = |text: &str| text.chars().count() == expected as usize;
+    let (sort, words, setting) = if charset.is_single_byte() {
+        str::from_utf8(bytes).ok().filter(|text| is_expected(text))?;
+        (Sort::Encoding, format!("is UTF-8, but is read as {}", charset.name()), "encoding=utf-8")
+    } else if counts_chars && bytes.len() == expected as usize && reader.decode(bytes).is_some() {
+        (Sort::Unit, format!("is padded to {expected} bytes, but the layout counts characters"), "unit=bytes")
+    } else if !counts_chars && is_expected(&reader.decode(bytes)?) {
+        (Sort::Unit, format!("is padded to {expected} characters, but the layout counts bytes"), "unit=chars")
+    } else {
+        return None;
+    };
+    let from = row.text().chars().take_while(char::is_ascii).count() as u32;
+    let hint = format!("letters outside ASCII take several bytes; try --set {setting}");
+    Some(Damage::on_row(sort, row, words).hint(hint).garbling(row, from..u32::MAX))
+}
+
+fn misencoded(row: &Row) -> Damage {
+    let (charset, stretch) = (row.reader().charset(), row.rows().start()..row.rows().offset(row.rows().len()));
+    if charset.decode(row.content()).is_some() {
+        return Damage::on_row(Sort::Unit, row, "has a character that a field's edge cuts in two")
+            .hint("the layout counts bytes; if the sender counts characters, try --set unit=chars");
+    }
+    let guess = Charset::guess(&row.reader().source().bytes()[stretch]);
+    let damage = Damage::on_row(Sort::Encoding, row, format!("is not valid {}", charset.name()));
+    match guess != *charset && guess.decode(row.content()).is_some() {
+        true => damage.hint(format!("it reads as {0}; try --set encoding={0}", guess.name())),
+        false => damage.hint("name the encoding, as in --set encoding=windows-1252"),
+    }
+}
+
+/// The row is the same as the one before it.
+pub fn repeated(row: &Row) -> Option<Damage> {
+    before(row).next().filter(|earlier| earlier.content() == row.content()).map(|earlier| repeat(row, &earlier))
+}
+
+pub fn repeat(row: &Row, earlier: &Row) -> Damage {
+    let damage =
+        Damage::on_row(Sort::Repeated, row, "repeats an earlier row").replacing(std::slice::from_ref(row), None);
+    let [line, first] = [row, earlier].map(|row| row.line().unwrap_or(0));
+    Damage { suspects: vec![line], ..damage }.hint(format!("line {line} is the same as line {first}"))
+}
+
+/// A second file starts at the row, or just after it.
+pub fn stacked(row: &Row) -> Option<Damage> {
+    let (reader, dialect) = (row.rows().reader(), row.reader().dialect());
+    let names_columns = |row: &Row| {
+        dialect.header.is_some_and(|header| {
+            let names = &reader.source().bytes()[header..];
+            header != row.offset()
+                && names.starts_with(row.content())
+                && Rows::single(reader.clone(), header, None).row(0, &Alone).content() == row.content()
+        })
+    };
+    let (first, last) = if names_columns(row) {
+        (row.clone(), row.clone())
+    } else {
+        let pairs = [before(row).next().zip(Some(row.clone())), Some(row.clone()).zip(after(row).next())];
+        pairs.into_iter().flatten().find(|(end, start)| is_seam(end, start))?
+    };
+    Some(seam(&first, &last))
+}
+
+/// The rows from `first` to `last` stand where two files meet, and `last` starts the second.
+pub fn seam(first: &Row, last: &Row) -> Damage {
+    let (line, words) = (last.line().unwrap_or(0), Wording::Whole("several files are stacked in one".into()));
+    let damage = Damage::new(Sort::Stacked, first.reader().layout(), first.offset()..last.range().end, words);
+    Damage { suspects: vec![line], ..damage }.unsettling_all().hint(format!("another file starts at line {line}"))
+}
+
+/// Whether one row is what only a file's end should be, and the next what only its start should.
+fn is_seam(end: &Row, start: &Row) -> bool {
+    let layout = end.reader().layout();
+    let only = |property| {
+        let says = |record: &RecordType| {
+            record.when.as_ref().is_some_and(|when| when.any(|part| *part == Expr::Property(property)))
+        };
+        layout.records.iter().position(says).map(Kind::of)
+    };
+    match (only(Property::Last), only(Property::First)) {
+        (None, None) => false,
+        (last, first) => {
+            let reads_as =
+                |row: &Row, kind: Option<Kind>| kind.is_none_or(|kind| !is_sound(row) && is_sound(&row.read_as(kind)));
+            reads_as(end, last) && reads_as(start, first)
+        }
+    }
+}

@@ -1,0 +1,4 @@
+//! Causes, mending, reports and samples.
+
+mod made_up;
+mod seeded;
