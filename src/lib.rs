@@ -4,6 +4,7 @@
 //! | module | its job |
 //! |---|---|
 //! | [`value`] | exact numbers, dates and text |
+//! | `platform` | all that differs between Unix and Windows |
 //! | [`source`] | the input's bytes and their encodings |
 //! | [`expr`] | the expression language |
 //! | [`layout`] | from TOML to a checked, compiled layout |
@@ -20,6 +21,7 @@ pub mod export;
 pub mod expr;
 pub mod layout;
 pub mod limits;
+mod platform;
 pub mod record;
 pub mod scan;
 pub mod source;

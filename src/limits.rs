@@ -4,6 +4,14 @@
 pub const RECORD_BYTES: usize = 16 << 20;
 /// How far a quote may run before it counts as never closed, in bytes.
 pub const QUOTED_BYTES: usize = 1 << 20;
+/// The most bytes from a pipe or an archive.
+pub const SPOOL_BYTES: u64 = 64 << 30;
+/// Any archive may unpack to this many bytes.
+pub const UNPACKED_BYTES: u64 = 1 << 30;
+/// Past that, an archive may unpack to this many times its size.
+pub const UNPACKED_RATIO: u64 = 500;
+/// How deep archives may nest.
+pub const PACKING_DEPTH: usize = 3;
 /// The largest layout file or copybook, in bytes.
 pub const LAYOUT_BYTES: u64 = 8 << 20;
 /// How deep an expression or a group's pattern may nest.

@@ -71,8 +71,14 @@ struct Reading {
 
 impl Reading {
     fn open(&self, file: &Path) -> Result<Choice> {
-        analysis::choose(&Source::open(file)?, self.layout.as_deref(), &self.overrides)
+        analysis::choose(&open_source(file)?, self.layout.as_deref(), &self.overrides)
     }
+}
+
+/// Shows progress while a pipe or an archive is copied.
+fn open_source(file: &Path) -> Result<Source> {
+    let bar = progress::Bar::new();
+    Source::open_reporting(file, &|purpose, bytes| bar.count(purpose, bytes))
 }
 
 #[derive(Args, Clone, Copy, Default)]

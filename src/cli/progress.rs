@@ -19,21 +19,27 @@ impl Bar {
         Bar { since: Instant::now(), bar: OnceLock::new() }
     }
 
-    /// `share` is from 0 to 1. Nothing is drawn unless standard error is a terminal.
-    pub fn show(&self, purpose: &'static str, share: f64) {
+    /// Nothing is drawn unless standard error is a terminal.
+    fn draw(&self, template: &str, purpose: &'static str, position: u64) {
         if self.since.elapsed() < PATIENCE {
             return;
         }
-        let style = || {
-            ProgressStyle::with_template("{prefix} {wide_bar} {percent:>3}%")
-                .unwrap_or_else(|_| ProgressStyle::default_bar())
-        };
+        let style = || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar =
             self.bar.get_or_init(|| ProgressBar::new(STEPS).with_style(style()).with_finish(ProgressFinish::AndClear));
-        let position = (share * STEPS as f64) as u64;
         if position != bar.position() {
             bar.set_prefix(purpose);
             bar.set_position(position);
         }
+    }
+
+    /// `share` is from 0 to 1.
+    pub fn show(&self, purpose: &'static str, share: f64) {
+        self.draw("{prefix} {wide_bar} {percent:>3}%", purpose, (share * STEPS as f64) as u64);
+    }
+
+    /// For work whose end is not known.
+    pub fn count(&self, purpose: &'static str, bytes: u64) {
+        self.draw("{prefix} {bytes}", purpose, bytes);
     }
 }

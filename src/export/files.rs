@@ -29,7 +29,7 @@ pub struct Staged {
 impl Staged {
     /// Refuses a path that is `input`, by any name, or that exists unless `force` is set.
     pub fn check(path: &Path, input: &Path, force: bool) -> Result<()> {
-        if path.is_file() && same_file::is_same_file(path, input).unwrap_or(false) {
+        if crate::source::is_input(path, input) {
             bail!("{} is the input, which is never written to", path.display());
         } else if path.is_dir() {
             bail!("{} is a folder; name a file", path.display());
@@ -173,7 +173,7 @@ impl Destination {
         let folder = if self.request.split.is_some() { given } else { given.parent().unwrap_or(Path::new("")) };
         let extension = match (output, self.request.format) {
             (Output::Rejected, _) | (_, Format::Raw) => {
-                self.reader.source().path().extension().map_or("txt".into(), |own| safe_name(&own.to_string_lossy()))
+                self.reader.source().name().extension().map_or("txt".into(), |own| safe_name(&own.to_string_lossy()))
             }
             (_, format) => word(&format),
         };

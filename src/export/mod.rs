@@ -134,6 +134,8 @@ impl Export {
 
     /// Writes the outputs, which appear whole or not at all. The summary is of the checks that were made.
     pub fn write(mut self, progress: Progress) -> Result<(Account, Summary)> {
+        // A workbook keeps a file for each sheet as well.
+        crate::platform::prepare_to_write(4 * crate::limits::OUTPUTS);
         let destination = Destination::new(&self.request, self.scanner.reader());
         destination.check(&self.router.standing_outputs())?;
         self.learn_verdicts(progress)?;

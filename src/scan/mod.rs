@@ -22,6 +22,7 @@ mod totals;
 mod unique;
 mod walk;
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -55,7 +56,7 @@ impl Cancel {
 
     /// Cancels on Ctrl-C or a request to end. A second one ends the process at once.
     pub fn on_interrupt(&self) -> std::io::Result<()> {
-        signal_hook::consts::TERM_SIGNALS.iter().try_for_each(|signal| {
+        crate::platform::ending_signals().iter().try_for_each(|signal| {
             signal_hook::flag::register_conditional_shutdown(*signal, 2, self.0.clone())?;
             signal_hook::flag::register(*signal, self.0.clone()).map(drop)
         })
@@ -163,7 +164,10 @@ impl Scanner {
         prepare: impl Fn(&Chunk, &mut Part) -> Result<()> + Sync,
         commit: impl FnMut(&Chunk, &mut Part, &Summary) -> Result<()> + Send,
     ) -> Result<Summary> {
-        pipeline::run(self, prepare, commit)
+        let result = catch_unwind(AssertUnwindSafe(|| pipeline::run(self, prepare, commit)));
+        // Bytes that change under a scan explain whatever else became of it.
+        self.reader().source().verify()?;
+        result.unwrap_or_else(|panic| resume_unwind(panic))
     }
 
     /// The checkpoint of the first chunk.

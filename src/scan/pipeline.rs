@@ -145,6 +145,9 @@ fn work<Part: Default>(
         scanner.finish(&mut chunk, &mut scratch);
         prepare(&chunk, &mut part)?;
         shared.ledger.pass(index, &shared.stop, |(ledger, commit)| {
+            if scanner.reader().source().is_torn() {
+                bail!(Cancelled);
+            }
             ledger.add(&chunk, &started)?;
             commit(&chunk, &mut part, &ledger.summary)?;
             if chunk.rows.is_overlong() {

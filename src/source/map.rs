@@ -5,20 +5,32 @@ use std::io;
 
 use memmap2::{Mmap, MmapMut};
 
+use crate::platform::MapGuard;
+
 /// Scratch space above this size lives in a file, so that the system can page it out.
 const SCRATCH_IN_MEMORY: usize = 16 << 20;
 
-pub struct Map(Mmap);
+pub struct Map {
+    /// Dropped first, so that it never covers addresses that have been given up.
+    guard: MapGuard,
+    map: Mmap,
+}
 
 impl Map {
     pub fn new(file: &File) -> io::Result<Map> {
-        // SAFETY: the map is read-only, and its bytes are only ever treated as untrusted input.
-        unsafe { Mmap::map(file) }.map(Map)
+        // SAFETY: the map is read-only. Another program can still change the file: the guard keeps every
+        // address readable, all indexing is checked, and `Source::verify` then discards what was read.
+        let map = unsafe { Mmap::map(file) }?;
+        Ok(Map { guard: MapGuard::new(&map), map })
+    }
+
+    pub fn is_torn(&self) -> bool {
+        self.guard.is_torn()
     }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.0
+        &self.map
     }
 }
 

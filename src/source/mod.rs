@@ -1,25 +1,40 @@
 //! The bytes of the input, and their encodings. The memory map lives here and nowhere else.
+//!
+//! Every input ends up as one map. A pipe or an archive is first [spooled](spool) to a private file. A file
+//! on disk is [watched](watch), since another program may change it: what was cut off then reads as zeros,
+//! and [`Source::verify`] says that nothing read from it can be trusted.
 
 mod charset;
 mod ebcdic;
 mod edits;
 mod map;
+mod spool;
+mod watch;
 
 use std::fs::File;
+use std::io::{self, IsTerminal, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
+use same_file::Handle;
 
 pub use charset::Charset;
 pub use edits::Edit;
 pub use map::Scratch;
+pub use spool::Spooling;
+pub use watch::{Change, Changed};
+
+/// The path that means standard input.
+pub const STANDARD_INPUT: &str = "-";
 
 /// An input, read-only. Clones share the bytes.
 #[derive(Clone)]
 pub struct Source {
     path: PathBuf,
+    name: PathBuf,
     bytes: Arc<Bytes>,
+    watch: Option<Arc<watch::Watch>>,
 }
 
 enum Bytes {
@@ -28,25 +43,42 @@ enum Bytes {
 }
 
 impl Source {
+    /// Opens a file, a named pipe, `-` for standard input, or `archive.zip/member`. What is packed with
+    /// gzip, zstd or zip is unpacked.
     pub fn open(path: &Path) -> Result<Source> {
+        Source::open_reporting(path, &|_, _| {})
+    }
+
+    /// As [`Self::open`], with word of how far a long copy has come.
+    pub fn open_reporting(path: &Path, progress: Spooling) -> Result<Source> {
         let open = || {
-            let file = File::open(path)?;
-            if file.metadata()?.is_dir() {
-                bail!("it is a folder");
+            let (outer, member) = split_member(path);
+            let mut file = open_file(outer)?;
+            let watch = watch::Watch::new(outer, &file)?.map(Arc::new);
+            // Files that the system makes up as they are read claim to be empty.
+            if watch.is_none() || file.metadata()?.len() == 0 || file.stream_position()? > 0 {
+                file = spool::copy(file, progress)?;
             }
-            Ok(Bytes::Mapped(map::Map::new(&file)?))
+            let (file, name) = spool::unpack(file, outer, member, progress)?;
+            anyhow::Ok(Source { path: path.into(), name, bytes: Arc::new(Bytes::Mapped(map::Map::new(&file)?)), watch })
         };
-        let bytes = open().with_context(|| format!("cannot read {}", path.display()))?;
-        Ok(Source { path: path.into(), bytes: Arc::new(bytes) })
+        open().with_context(|| format!("cannot read {}", shown(path)))
     }
 
     /// An input held in memory, under the name that messages will use.
     pub fn from_bytes(name: impl Into<PathBuf>, bytes: impl Into<Vec<u8>>) -> Source {
-        Source { path: name.into(), bytes: Arc::new(Bytes::Owned(bytes.into())) }
+        let path = name.into();
+        Source { name: path.clone(), path, bytes: Arc::new(Bytes::Owned(bytes.into())), watch: None }
     }
 
+    /// As the user gave it.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The path that its content goes by: `pay.txt` for `pay.txt.gz`.
+    pub fn name(&self) -> &Path {
+        &self.name
     }
 
     #[inline]
@@ -56,4 +88,53 @@ impl Source {
             Bytes::Owned(bytes) => bytes,
         }
     }
+
+    /// Whether a read has met a part that the file no longer has. It costs next to nothing to ask.
+    pub fn is_torn(&self) -> bool {
+        matches!(&*self.bytes, Bytes::Mapped(map) if map.is_torn())
+    }
+
+    /// Fails if the file has changed on disk since it was opened.
+    pub fn verify(&self) -> Result<(), Changed> {
+        let change = self.watch.as_ref().and_then(|watch| watch.change());
+        match change.or(self.is_torn().then_some(Change::Unreadable)) {
+            Some(change) => Err(Changed { name: shown(&self.path), change }),
+            None => Ok(()),
+        }
+    }
+}
+
+/// Whether writing to `path` would change `input`, which is named as for [`Source::open`].
+pub fn is_input(path: &Path, input: &Path) -> bool {
+    let input = split_member(input).0;
+    // Only plain files are opened: opening a named pipe would wait for its other end.
+    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let input = if is_standard_input(input) { Handle::stdin().ok() } else { handle(input) };
+    input.is_some() && input == handle(path)
+}
+
+fn is_standard_input(path: &Path) -> bool {
+    path == Path::new(STANDARD_INPUT)
+}
+
+fn shown(path: &Path) -> String {
+    if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+/// A path that goes on past a file names a member of that archive.
+fn split_member(path: &Path) -> (&Path, Option<&Path>) {
+    match path.ancestors().skip(1).find(|outer| outer.is_file()) {
+        Some(outer) => (outer, path.strip_prefix(outer).ok()),
+        None => (path, None),
+    }
+}
+
+fn open_file(path: &Path) -> Result<File> {
+    if !is_standard_input(path) {
+        return if path.is_dir() { bail!("it is a folder") } else { Ok(File::open(path)?) };
+    }
+    if io::stdin().is_terminal() {
+        bail!("it is a terminal; pipe the data in, or name a file");
+    }
+    Ok(Handle::stdin()?.as_file().try_clone()?)
 }

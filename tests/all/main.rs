@@ -9,6 +9,7 @@ mod explore;
 mod explore_screens;
 mod export;
 mod formats;
+mod input;
 mod inspector;
 mod jobs;
 mod manual;

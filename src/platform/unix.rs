@@ -1,0 +1,109 @@
+//! Unix.
+
+use std::ffi::{c_int, c_void};
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+
+/// While it lives, a part of a map that its file has lost reads as zeros, where it would raise SIGBUS.
+pub struct MapGuard(&'static Slot);
+
+/// The addresses of one map. Slots are used again but never freed, so a signal handler can walk them.
+#[derive(Default)]
+struct Slot {
+    is_taken: AtomicBool,
+    start: AtomicUsize,
+    /// 0 while it covers no map.
+    end: AtomicUsize,
+    is_torn: AtomicBool,
+    next: OnceLock<Box<Slot>>,
+}
+
+static SLOTS: OnceLock<Box<Slot>> = OnceLock::new();
+/// What handled SIGBUS before, and the size of a page.
+static HANDLING: OnceLock<(libc::sigaction, usize)> = OnceLock::new();
+
+impl MapGuard {
+    pub fn new(map: &memmap2::Mmap) -> MapGuard {
+        HANDLING.get_or_init(handle_bus_errors);
+        let mut slot: &Slot = SLOTS.get_or_init(Box::default);
+        while slot.is_taken.swap(true, SeqCst) {
+            slot = slot.next.get_or_init(Box::default);
+        }
+        slot.is_torn.store(false, SeqCst);
+        slot.start.store(map.as_ptr().addr(), SeqCst);
+        slot.end.store(map.as_ptr().addr() + map.len(), SeqCst);
+        MapGuard(slot)
+    }
+
+    pub fn is_torn(&self) -> bool {
+        self.0.is_torn.load(SeqCst)
+    }
+}
+
+impl Drop for MapGuard {
+    fn drop(&mut self) {
+        self.0.end.store(0, SeqCst);
+        self.0.is_taken.store(false, SeqCst);
+    }
+}
+
+fn handle_bus_errors() -> (libc::sigaction, usize) {
+    // SAFETY: all zeros is a valid `sigaction`, both pointers are to live values, and the handler has the
+    // signature that SA_SIGINFO calls for. signal-hook cannot serve: it would run Rust's own handler first,
+    // which takes the fault for a fatal one.
+    unsafe {
+        let [mut action, mut earlier]: [libc::sigaction; 2] = std::mem::zeroed();
+        action.sa_sigaction = on_bus_error as *const () as usize;
+        action.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
+        libc::sigaction(libc::SIGBUS, &action, &mut earlier);
+        (earlier, libc::sysconf(libc::_SC_PAGESIZE) as usize)
+    }
+}
+
+/// Lays zeros over the rest of the map, and the read that failed runs again. It takes no lock and no memory.
+extern "C" fn on_bus_error(signal: c_int, info: *mut libc::siginfo_t, _: *mut c_void) {
+    let Some((earlier, page_bytes)) = HANDLING.get() else { return };
+    // SAFETY: the system passes a valid `siginfo_t`, which for SIGBUS holds the address.
+    let address = unsafe { (*info).si_addr() }.addr();
+    let covering = |slot: &Slot| {
+        let end = slot.end.load(SeqCst);
+        // Read twice, in case another thread is giving the slot to another map.
+        ((slot.start.load(SeqCst)..end).contains(&address) && slot.end.load(SeqCst) == end).then_some(end)
+    };
+    let mut slots = std::iter::successors(SLOTS.get(), |slot| slot.next.get());
+    let is_mended = slots.find_map(|slot| Some((slot, covering(slot)?))).is_some_and(|(slot, end)| {
+        let (page, flags) = (address - address % page_bytes, libc::MAP_FIXED | libc::MAP_PRIVATE | libc::MAP_ANON);
+        slot.is_torn.store(true, SeqCst);
+        // SAFETY: the pages lie inside a read-only map of ours, which this thread is reading and so keeps alive.
+        unsafe { libc::mmap(page as *mut c_void, end - page, libc::PROT_READ, flags, -1, 0) != libc::MAP_FAILED }
+    });
+    if !is_mended {
+        // SAFETY: `earlier` came from the system. The fault is not ours, and goes there when it recurs.
+        unsafe { libc::sigaction(signal, earlier, std::ptr::null_mut()) };
+    }
+}
+
+/// The signals that ask the process to end, less those that it was told to ignore, as by `nohup`.
+pub fn ending_signals() -> Vec<c_int> {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads the present one.
+    let is_heeded = |signal: &c_int| unsafe {
+        let mut present: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(*signal, std::ptr::null(), &mut present);
+        present.sa_sigaction != libc::SIG_IGN
+    };
+    [libc::SIGINT, libc::SIGTERM, libc::SIGQUIT, libc::SIGHUP].into_iter().filter(is_heeded).collect()
+}
+
+/// Lets so many files be open at once, and makes one that outgrows `ulimit -f` an error and not a signal.
+pub fn prepare_to_write(files: usize) {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: `limit` is live, and ignoring a signal runs no code.
+    unsafe {
+        libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_cur.max(limit.rlim_max.min(files as libc::rlim_t));
+            libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! Windows.
+
+use std::ffi::c_int;
+
+/// Windows refuses to shorten a file that is mapped, so there is nothing to guard against.
+pub struct MapGuard;
+
+impl MapGuard {
+    pub fn new(_: &memmap2::Mmap) -> MapGuard {
+        MapGuard
+    }
+
+    pub fn is_torn(&self) -> bool {
+        false
+    }
+}
+
+/// The signals that ask the process to end.
+pub fn ending_signals() -> Vec<c_int> {
+    signal_hook::consts::TERM_SIGNALS.into()
+}
+
+/// Windows sets no limit that a process could lift.
+pub fn prepare_to_write(_files: usize) {}

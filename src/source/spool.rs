@@ -1,0 +1,160 @@
+//! Copies a pipe, or unpacks an archive, into a file that can be mapped.
+//!
+//! The file has no name, so no other user can open it and it is gone however the process ends.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use zip::ZipArchive;
+
+use crate::expr::suggest;
+use crate::limits;
+use crate::value::text::counted;
+
+const BLOCK_BYTES: usize = 256 << 10;
+const TAR_MARK_AT: usize = 257;
+
+/// Told what is being done, and how many bytes it has given so far.
+pub type Spooling<'a> = &'a dyn Fn(&'static str, u64);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Packing {
+    Gzip,
+    Zstd,
+    Zip,
+}
+
+impl Packing {
+    /// By the first bytes, whatever the name says. `None` if it is not packed.
+    fn of(file: &mut File) -> Result<Option<Packing>> {
+        let mut head = Vec::new();
+        file.rewind()?;
+        Read::take(&*file, 512).read_to_end(&mut head)?;
+        file.rewind()?;
+        let is_tar = head.get(TAR_MARK_AT..).is_some_and(|mark| mark.starts_with(b"ustar")) && head.contains(&0);
+        let (packing, unpacker) = match head[..] {
+            [0x1F, 0x8B, 8, ..] => return Ok(Some(Packing::Gzip)),
+            [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => return Ok(Some(Packing::Zstd)),
+            [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => return Ok(Some(Packing::Zip)),
+            [b'B', b'Z', b'h', _, b'1', b'A', b'Y', b'&', ..] => ("bzip2", "bzip2 -dc"),
+            [0xFD, b'7', b'z', b'X', b'Z', 0, ..] => ("xz", "xz -dc"),
+            [b'7', b'z', 0xBC, 0xAF, 0x27, 0x1C, ..] => ("7-Zip", "7z x -so"),
+            _ if is_tar => ("tar", "tar -xOf"),
+            _ => return Ok(None),
+        };
+        bail!("it is packed with {packing}; unpack it first, as in: {unpacker} FILE | reclens -")
+    }
+}
+
+/// All that a pipe gives.
+pub fn copy(pipe: File, progress: Spooling) -> Result<File> {
+    fill(pipe, limits::SPOOL_BYTES, |bytes| progress("reading", bytes))?.with_context(|| {
+        format!("it gives more than {} GiB, the most for a pipe; save it as a file", limits::SPOOL_BYTES >> 30)
+    })
+}
+
+/// The file's content, which is the file itself unless it is packed, and the path that the content goes by.
+pub fn unpack(mut file: File, path: &Path, mut member: Option<&Path>, progress: Spooling) -> Result<(File, PathBuf)> {
+    let (most, mut name) = (most_unpacked(file.metadata()?.len()), path.to_path_buf());
+    let unpacked = |packed: &mut dyn Read| {
+        fill(packed, most, |bytes| progress("unpacking", bytes)).context("it does not unpack")?.with_context(|| {
+            format!("it unpacks to more than {} MiB, the most for its size; unpack it first", most >> 20)
+        })
+    };
+    for depth in 0.. {
+        let Some(packing) = Packing::of(&mut file)? else { break };
+        if depth == limits::PACKING_DEPTH {
+            bail!("it is packed more than {depth} times over");
+        }
+        if name.extension().is_some_and(|own| ["gz", "gzip", "zst", "zstd"].iter().any(|e| own.eq_ignore_ascii_case(e)))
+        {
+            name.set_extension("");
+        }
+        file = match packing {
+            Packing::Gzip => unpacked(&mut flate2::read::MultiGzDecoder::new(file))?,
+            Packing::Zstd => unpacked(&mut zstd::Decoder::new(file)?)?,
+            Packing::Zip => {
+                let mut archive = ZipArchive::new(file).context("it is a damaged or incomplete zip archive")?;
+                let (index, own) = choose_member(&mut archive, path, member.take())?;
+                name.set_file_name(Path::new(&own).file_name().unwrap_or_default());
+                unpacked(&mut archive.by_index(index).with_context(|| format!("`{own}` does not unpack"))?)?
+            }
+        };
+    }
+    match member {
+        Some(_) => bail!("{} is neither a folder nor a zip archive", path.display()),
+        None => Ok((file, name)),
+    }
+}
+
+fn most_unpacked(packed: u64) -> u64 {
+    packed.saturating_mul(limits::UNPACKED_RATIO).clamp(limits::UNPACKED_BYTES, limits::SPOOL_BYTES)
+}
+
+/// The member that was asked for, or else the only one.
+fn choose_member(archive: &mut ZipArchive<File>, path: &Path, wanted: Option<&Path>) -> Result<(usize, String)> {
+    let mut members = Vec::new();
+    for index in 0..archive.len() {
+        let member = archive.by_index_raw(index)?;
+        let name = member.name()?.replace('\\', "/");
+        // macOS adds its own notes to the archives that it makes.
+        if !member.is_dir() && !name.starts_with("__MACOSX/") && !name.ends_with(".DS_Store") {
+            members.push((index, name));
+        }
+    }
+    let names = || members.iter().map(|(_, name)| name.as_str());
+    match (wanted, &members[..]) {
+        (_, []) => bail!("it is a zip archive with no file in it"),
+        (Some(wanted), _) => members.iter().find(|(_, name)| Path::new(name) == wanted).cloned().with_context(|| {
+            format!("the archive has no such file; {}", suggest(&wanted.to_string_lossy(), names()).unwrap_or_default())
+        }),
+        (None, [only]) => Ok(only.clone()),
+        _ if names().any(|name| ["[Content_Types].xml", "META-INF/manifest.xml"].contains(&name)) => {
+            bail!("it is a spreadsheet or another office document; save it as CSV or text")
+        }
+        (None, [(_, first), ..]) => bail!(
+            "it holds {}, so name one, as in {}; {}",
+            counted(members.len() as u64, "file"),
+            path.join(first).display(),
+            suggest("", names()).unwrap_or_default()
+        ),
+    }
+}
+
+/// `None` if there is more than `most` to read.
+fn fill(mut from: impl Read, most: u64, progress: impl Fn(u64)) -> Result<Option<File>> {
+    let place =
+        || format!("cannot keep a copy in {}; set TMPDIR to a folder with room", std::env::temp_dir().display());
+    let (mut file, mut block, mut total) = (tempfile::tempfile().with_context(place)?, vec![0; BLOCK_BYTES], 0);
+    while total <= most {
+        match from.read(&mut block) {
+            Ok(0) => return Ok(Some(file)),
+            Ok(size) => {
+                file.write_all(&block[..size]).with_context(place)?;
+                total += size as u64;
+                progress(total);
+            }
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_endless_stream_is_given_up_at_the_limit() {
+        assert!(fill(io::repeat(0), 1 << 20, |bytes| assert!(bytes <= 2 << 20)).unwrap().is_none());
+        assert!(fill(io::repeat(0).take(1 << 20), 1 << 20, |_| {}).unwrap().is_some());
+    }
+
+    #[test]
+    fn the_limit_grows_with_the_archive() {
+        assert_eq!([100, 16 << 20, u64::MAX].map(most_unpacked), [1 << 30, 8000 << 20, 64 << 30]);
+    }
+}

@@ -1,0 +1,73 @@
+//! Notices that another program has changed the input.
+
+use std::cmp::Ordering;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use same_file::Handle;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Change {
+    #[error("was cut short")]
+    Truncated,
+    #[error("grew")]
+    Grown,
+    #[error("was changed")]
+    Rewritten,
+    #[error("was replaced")]
+    Replaced,
+    #[error("was deleted or moved")]
+    Deleted,
+    /// A part could not be read though the file looks the same, as when a network drive goes away.
+    #[error("became unreadable")]
+    Unreadable,
+}
+
+/// The error of work on a file that is no longer what was opened.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("{name} {change} while it was being read, so no result can be trusted; try again once it is complete")]
+pub struct Changed {
+    pub name: String,
+    pub change: Change,
+}
+
+/// A file as it was when it was opened.
+pub struct Watch {
+    /// `None` if it was opened with no name of its own, as standard input is.
+    path: Option<PathBuf>,
+    handle: Handle,
+    size: u64,
+    modified: Option<SystemTime>,
+}
+
+impl Watch {
+    /// `None` for a pipe or a device.
+    pub fn new(path: &Path, file: &File) -> io::Result<Option<Watch>> {
+        let found = file.metadata()?;
+        if !found.is_file() {
+            return Ok(None);
+        }
+        Ok(Some(Watch {
+            path: if super::is_standard_input(path) { None } else { Some(std::path::absolute(path)?) },
+            handle: Handle::from_file(file.try_clone()?)?,
+            size: found.len(),
+            modified: found.modified().ok(),
+        }))
+    }
+
+    pub fn change(&self) -> Option<Change> {
+        let is_another = |path| Handle::from_path(path).is_ok_and(|named| named != self.handle);
+        match (&self.path, self.handle.as_file().metadata()) {
+            (Some(path), _) if !path.exists() => Some(Change::Deleted),
+            (Some(path), _) if !path.is_file() || is_another(path) => Some(Change::Replaced),
+            (_, Err(_)) => Some(Change::Unreadable),
+            (_, Ok(now)) => match now.len().cmp(&self.size) {
+                Ordering::Less => Some(Change::Truncated),
+                Ordering::Greater => Some(Change::Grown),
+                Ordering::Equal => (now.modified().ok() != self.modified).then_some(Change::Rewritten),
+            },
+        }
+    }
+}
