@@ -44,7 +44,9 @@ pub const PROFILED_BYTES: usize = 200;
 pub const SORTED_BYTES: usize = 1_000;
 /// The most keys that rows can be totalled by.
 pub const TOTALLED_KEYS: u64 = 50_000_000;
-/// The most files that one export may write.
+/// The most UTF-16 units in a cell of a spreadsheet.
+pub const SHEET_TEXT: usize = 32_767;
+/// The most files that one export may write, and the most tables in one of them.
 pub const OUTPUTS: usize = 1_000;
 /// How many edits of a layout can be undone.
 pub const LAYOUT_UNDOS: usize = 500;

@@ -4,12 +4,11 @@ use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::files::Destination;
-use super::route::{Output, Routed};
-use crate::limits;
+use super::route::{Output, Routed, allow_outputs};
 use crate::record::{Context, Kind};
 use crate::scan::Chunk;
 use crate::value::text::{counted, grouped};
@@ -70,13 +69,7 @@ impl Tally {
         routed
             .outputs()
             .for_each(|(output, rows)| *self.outputs.entry(output.clone()).or_default() += rows.len() as u64);
-        if self.outputs.len() > limits::OUTPUTS {
-            bail!(
-                "this split would write more than {} files; choose fewer rows with --where, or another split",
-                grouped(limits::OUTPUTS as u64)
-            );
-        }
-        Ok(())
+        allow_outputs(self.outputs.len())
     }
 
     pub fn name_rejected(&mut self, chunk: &Chunk, rows: &[u32]) {

@@ -1,7 +1,7 @@
 //! Where outputs go: names that are safe, and files that appear whole or not at all.
 
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -108,6 +108,10 @@ impl Write for Stream {
 }
 
 impl Stream {
+    pub fn new(writer: impl Write + Send + 'static, name: String) -> Stream {
+        Stream { writer: Box::new(writer), name }
+    }
+
     fn named(&self, error: &io::Error) -> io::Error {
         io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
     }
@@ -149,10 +153,15 @@ impl Destination {
 
     /// Refuses at once what would otherwise be refused after a long pass.
     pub fn check(&self, outputs: &[Output]) -> Result<()> {
-        match (&self.request.output, self.request.split) {
-            (None, Some(_)) => bail!("a split writes several files, so it needs a folder: -o FOLDER"),
-            (Some(folder), Some(_)) if folder.exists() && !folder.is_dir() => {
+        let (format, is_split) = (self.request.format, self.request.is_split());
+        match &self.request.output {
+            None if is_split => bail!("a split writes several files, so it needs a folder: -o FOLDER"),
+            Some(folder) if is_split && folder.exists() && !folder.is_dir() => {
                 bail!("{} is a file, but a split needs a folder", folder.display())
+            }
+            _ if format == Format::Sqlite && self.is_standard_output() => bail!("a database needs a file: -o FILE"),
+            None if format.declares_types() && io::stdout().is_terminal() => {
+                bail!("{} is not text, so it needs a file: -o FILE", word(&format))
             }
             _ => {}
         }
@@ -170,7 +179,7 @@ impl Destination {
         if let Some(known) = self.paths.get(output) {
             return Some(known.clone());
         }
-        let folder = if self.request.split.is_some() { given } else { given.parent().unwrap_or(Path::new("")) };
+        let folder = if self.request.is_split() { given } else { given.parent().unwrap_or(Path::new("")) };
         let extension = match (output, self.request.format) {
             (Output::Rejected, _) | (_, Format::Raw) => {
                 self.reader.source().name().extension().map_or("txt".into(), |own| safe_name(&own.to_string_lossy()))
@@ -192,18 +201,40 @@ impl Destination {
         Some(path)
     }
 
-    pub fn create(&mut self, output: &Output) -> Result<Stream> {
-        let Some(path) = self.path(output) else {
-            return Ok(Stream { writer: Box::new(io::stdout()), name: "standard output".into() });
-        };
+    pub fn shown(&mut self, output: &Output) -> String {
+        self.path(output).map_or("standard output".into(), |path| path.display().to_string())
+    }
+
+    /// The new file, and where it is until it is committed.
+    fn stage(&mut self, path: &Path) -> Result<(File, PathBuf)> {
         self.make_folder()?;
-        let (staged, file) = Staged::create(&path, self.reader.source().path(), self.request.force)?;
+        let (staged, file) = Staged::create(path, self.reader.source().path(), self.request.force)?;
+        let hidden = staged.current_path().into();
         self.staged.push(staged);
-        Ok(Stream { writer: Box::new(file), name: path.display().to_string() })
+        Ok((file, hidden))
+    }
+
+    pub fn create(&mut self, output: &Output) -> Result<Stream> {
+        Ok(match self.path(output) {
+            Some(path) => Stream::new(self.stage(&path)?.0, self.shown(output)),
+            None => Stream::new(io::stdout(), self.shown(output)),
+        })
+    }
+
+    /// For a typed text format.
+    pub fn create_text(&mut self, output: &Output) -> Result<LineFile> {
+        let dropped = Vec::from_iter(self.request.no_final_eol.then(|| self.request.ending().to_vec()));
+        Ok(LineFile::new(self.create(output)?, dropped))
+    }
+
+    /// The path of a new, empty file, for a library that opens it by itself.
+    pub fn create_by_name(&mut self, output: &Output) -> Result<PathBuf> {
+        let path = self.path(output).context("this format needs a file")?;
+        Ok(self.stage(&path)?.1)
     }
 
     fn make_folder(&mut self) -> Result<()> {
-        let (Some(folder), Some(_)) = (&self.request.output, self.request.split) else { return Ok(()) };
+        let Some(folder) = self.request.output.as_ref().filter(|_| self.request.is_split()) else { return Ok(()) };
         self.made.extend(folder.ancestors().take_while(|folder| !folder.exists()).map(PathBuf::from));
         std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {}", folder.display()))
     }

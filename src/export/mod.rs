@@ -4,13 +4,23 @@
 //! and appends the results in order to [staged](files) files. What it must know beforehand, such as a late
 //! verdict or the number of repeated columns, it learns in an earlier pass; it never buffers rows.
 
+#![cfg_attr(not(all(feature = "parquet", feature = "sqlite", feature = "xlsx")), allow(dead_code))]
+
 mod account;
+mod book;
+mod cells;
+mod csv;
+mod fields;
 mod files;
+mod json;
+#[cfg(feature = "parquet")]
+mod parquet;
 mod raw;
+mod recode;
 mod request;
 mod route;
+mod survey;
 mod table;
-mod text;
 mod totals;
 
 use std::sync::Arc;
@@ -23,10 +33,12 @@ pub use request::{Accept, Format, Ids, Request, Split, word};
 pub use totals::write_totals;
 
 use crate::record::{Alone, Rows};
-use crate::scan::{Chunk, Depth, Scanner, Summary};
+use crate::scan::{Cancelled, Chunk, Depth, Scanner, Summary};
 use files::Destination;
 use raw::Raw;
+use recode::Recoder;
 use route::{Output, Routed, Router};
+use survey::Survey;
 use table::Tables;
 
 /// Told how far a pass has come, from 0 to 1, and what the pass is for.
@@ -43,8 +55,18 @@ trait Writer: Sync {
     fn create(&self, output: &Output, destination: &mut Destination) -> Result<Self::File>;
     /// Runs in the file's order.
     fn append(&self, file: &mut Self::File, batch: &mut Self::Batch) -> Result<()>;
+    /// Runs after each chunk, for a format that holds rows back and must keep its memory within bounds.
+    fn relieve(&self, _files: &mut [&mut Self::File]) -> Result<()> {
+        Ok(())
+    }
     /// Gives the number of cells that were guarded against spreadsheets.
     fn finish(&self, file: Self::File) -> Result<u64>;
+}
+
+/// The rows in runs of one record type. Continuations are left out, as their columns go with their records.
+fn runs<'a>(chunk: &Chunk, rows: &'a [u32]) -> impl Iterator<Item = (usize, &'a [u32])> {
+    let kind = |row: &u32| chunk.rows().kinds()[*row as usize];
+    rows.chunk_by(move |a, b| kind(a) == kind(b)).filter_map(move |run| Some((kind(&run[0]).record()?, run)))
 }
 
 /// A request, checked against a file's layout.
@@ -52,12 +74,15 @@ pub struct Export {
     scanner: Scanner,
     request: Request,
     router: Router,
+    /// Writes raw output, and the rejected rows of any other.
+    raw: Raw,
     /// From the pass that found the late verdicts, if one was needed.
     checked: Option<Summary>,
 }
 
 impl Export {
     pub fn new(scanner: &Scanner, request: &Request) -> Result<Export> {
+        request.check()?;
         let (reader, router) = (scanner.reader(), Router::new(scanner.layout(), request)?);
         let header = reader.dialect().header.map(|offset| Rows::single(reader.clone(), offset, None));
         if let (Some(header), true) = (header, request.format != Format::Raw)
@@ -75,6 +100,7 @@ impl Export {
         Ok(Export {
             scanner: Scanner { depth, late: None, ..scanner.clone() },
             request: request.clone(),
+            raw: Raw::new(reader, request, Recoder::new(reader, request, &router)?)?,
             router,
             checked: None,
         })
@@ -117,11 +143,11 @@ impl Export {
     }
 
     fn survey(&self, progress: Progress) -> Result<(account::Tally, Tables)> {
-        let (mut tally, mut survey) = (account::Tally::new(self.router.standing_outputs()), table::Survey::default());
-        let prepare = |chunk: &Chunk, (routed, seen): &mut (Routed, table::Survey)| {
-            self.router.route(chunk, routed);
+        let (mut tally, mut survey) = (account::Tally::new(self.router.standing_outputs()), Survey::default());
+        let prepare = |chunk: &Chunk, (routed, seen): &mut (Routed, Survey)| {
+            self.router.route(chunk, routed)?;
             if self.request.format != Format::Raw {
-                seen.add(chunk, routed);
+                seen.add(chunk, routed, &self.request, &self.router);
             }
             Ok(())
         };
@@ -129,7 +155,7 @@ impl Export {
             survey.take_from(seen);
             tally.add(chunk, routed)
         })?;
-        Ok((tally, Tables::new(self.scanner.layout(), &self.request, &self.router, Some(survey))?))
+        Ok((tally, Tables::new(self.scanner.layout(), &self.request, &self.router, &survey)?))
     }
 
     /// Writes the outputs, which appear whole or not at all. The summary is of the checks that were made.
@@ -139,17 +165,30 @@ impl Export {
         let destination = Destination::new(&self.request, self.scanner.reader());
         destination.check(&self.router.standing_outputs())?;
         self.learn_verdicts(progress)?;
-        let tables = match self.request.format != Format::Raw
-            && Tables::need_survey(self.scanner.layout(), &self.request, &self.router)
-        {
+        let (layout, request) = (&**self.scanner.layout(), &self.request);
+        let tables = &match request.format != Format::Raw && Survey::is_needed(layout, request, &self.router) {
             true => self.survey(progress)?.1,
-            false => Tables::new(self.scanner.layout(), &self.request, &self.router, None)?,
+            false => Tables::new(layout, request, &self.router, &Survey::default())?,
         };
-        let (account, summary) = match self.request.format {
-            Format::Raw => self.write_with(&Raw::new(self.scanner.reader(), &self.request), destination, progress),
-            Format::Csv | Format::Tsv | Format::Jsonl => {
-                self.write_with(&text::Text::new(&tables, &self.request), destination, progress)
+        let lines = json::Lines { tables, request };
+        let (account, summary) = match request.format {
+            Format::Raw => self.write_with(&self.raw, destination, progress),
+            Format::Csv => self.write_with(&csv::Csv { tables, request, separator: b',' }, destination, progress),
+            Format::Tsv => self.write_with(&csv::Csv { tables, request, separator: b'\t' }, destination, progress),
+            Format::Jsonl => self.write_with(&lines, destination, progress),
+            Format::Json => self.write_with(&json::Nested { lines, layout }, destination, progress),
+            #[cfg(feature = "parquet")]
+            Format::Parquet => self.write_with(&parquet::Parquet(tables), destination, progress),
+            #[cfg(feature = "sqlite")]
+            Format::Sqlite => {
+                self.write_with(&book::Books::<book::sqlite::Database>::new(tables, layout), destination, progress)
             }
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => {
+                self.write_with(&book::Books::<book::xlsx::Spreadsheet>::new(tables, layout), destination, progress)
+            }
+            #[allow(unreachable_patterns)]
+            format => bail!("this reclens was built without the feature `{}`", word(&format)),
         }?;
         Ok((account, self.checked.unwrap_or(summary)))
     }
@@ -160,14 +199,13 @@ impl Export {
         mut destination: Destination,
         progress: Progress,
     ) -> Result<(Account, Summary)> {
-        let raw = Raw::new(self.scanner.reader(), &self.request);
-        let mut tally = account::Tally::new(self.router.standing_outputs());
+        let (raw, mut tally) = (&self.raw, account::Tally::new(self.router.standing_outputs()));
         let (mut files, mut rejected) = (indexmap::IndexMap::new(), None);
         for output in self.router.standing_outputs() {
             files.insert(output.clone(), writer.create(&output, &mut destination)?);
         }
         let prepare = |chunk: &Chunk, (routed, batches, raw_batch): &mut (Routed, Vec<W::Batch>, _)| {
-            self.router.route(chunk, routed);
+            self.router.route(chunk, routed)?;
             batches.resize_with(batches.len().max(routed.outputs().count()), Default::default);
             routed.outputs().zip(batches).try_for_each(|((output, rows), batch)| match output {
                 Output::Rejected => raw.encode(chunk, output, rows, raw_batch),
@@ -190,7 +228,7 @@ impl Export {
                     )?,
                 }
             }
-            Ok(())
+            writer.relieve(&mut Vec::from_iter(files.values_mut()))
         })?;
         let guarded = files
             .into_values()
@@ -198,6 +236,9 @@ impl Export {
             .chain(rejected.map(|file| raw.finish(file)))
             .sum::<Result<u64>>()?;
         let account = Account { guarded, ..tally.account(&destination) };
+        if self.scanner.cancel.is_cancelled() {
+            bail!(Cancelled);
+        }
         destination.commit()?;
         Ok((account, summary))
     }

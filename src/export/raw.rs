@@ -5,6 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::files::{Destination, LineFile};
+use super::recode::Recoder;
 use super::route::Output;
 use super::{Request, Writer};
 use crate::record::{Alone, Cut, Ending, Reader, Row, Rows};
@@ -19,39 +20,48 @@ pub struct Raw {
     dropped: Vec<Vec<u8>>,
     /// Each record needs a block of its own, since its neighbours may go elsewhere.
     is_blocked: bool,
+    recoder: Option<Recoder>,
 }
 
 impl Raw {
-    pub fn new(reader: &Arc<Reader>, request: &Request) -> Raw {
+    pub fn new(reader: &Arc<Reader>, request: &Request, recoder: Option<Recoder>) -> Result<Raw> {
         let dialect = reader.dialect();
         let has_line_ends = request.eol.is_some() || matches!(dialect.cut, Cut::Lines | Cut::Terminator(_));
         let endings =
             [Ending::Crlf, Ending::Lf, Ending::Cr].into_iter().filter(|_| request.no_final_eol && has_line_ends);
-        let mut raw = Raw {
-            top: reader.source().bytes()[..dialect.start].to_vec(),
-            ending: request.eol.map(|eol| reader.line_end(eol.into())),
-            dropped: endings.map(|ending| reader.line_end(ending)).collect(),
+        let line_end =
+            |ending: Ending| recoder.as_ref().map_or_else(|| reader.line_end(ending), |to| to.own(ending.as_str()));
+        let mut top =
+            recoder.as_ref().map_or_else(|| reader.source().bytes()[..dialect.start].to_vec(), |to| to.bom(reader));
+        let raw = Raw {
+            top: Vec::new(),
+            ending: request.eol.map(|eol| line_end(eol.into())),
+            dropped: endings.map(line_end).collect(),
             is_blocked: matches!(dialect.cut, Cut::Descriptor(rdw) if rdw.blocked) && request.eol.is_none(),
+            recoder,
         };
         let mut skipped = Rows::new(reader.clone());
         skipped.frame(dialect.start, dialect.body);
         let header =
             dialect.header.filter(|_| !request.no_header).map(|offset| Rows::single(reader.clone(), offset, None));
         let skipped = (0..skipped.len()).map(|row| skipped.row(row, &Alone)).filter(|row| row.offset() < dialect.body);
-        let mut top = std::mem::take(&mut raw.top);
-        skipped.chain(header.iter().map(|header| header.row(0, &Alone))).for_each(|row| raw.write(&row, &mut top));
-        Raw { top, ..raw }
+        skipped
+            .chain(header.iter().map(|header| header.row(0, &Alone)))
+            .try_for_each(|row| raw.write(&row, &mut top))?;
+        Ok(Raw { top, ..raw })
     }
 
-    fn write(&self, row: &Row, out: &mut Vec<u8>) {
-        let Some(ending) = &self.ending else {
-            if self.is_blocked {
-                out.extend(((row.bytes().len() as u32 + 4) << 16).to_be_bytes());
-            }
-            return out.extend_from_slice(row.bytes());
-        };
-        out.extend_from_slice(row.bytes_without_line_end());
-        out.extend_from_slice(ending);
+    fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<()> {
+        let bytes = if self.ending.is_some() { row.bytes_without_line_end() } else { row.bytes() };
+        if self.is_blocked {
+            out.extend(((bytes.len() as u32 + 4) << 16).to_be_bytes());
+        }
+        match &self.recoder {
+            Some(recoder) => recoder.write(row, bytes, out)?,
+            None => out.extend_from_slice(bytes),
+        }
+        out.extend(self.ending.iter().flatten());
+        Ok(())
     }
 }
 
@@ -62,8 +72,8 @@ impl Writer for Raw {
     fn encode(&self, chunk: &Chunk, _: &Output, rows: &[u32], batch: &mut Vec<u8>) -> Result<()> {
         let (all, bytes) = (chunk.rows(), chunk.rows().reader().source().bytes());
         batch.clear();
-        if self.ending.is_some() || self.is_blocked {
-            rows.iter().for_each(|row| self.write(&chunk.row(*row as usize), batch));
+        if self.ending.is_some() || self.is_blocked || self.recoder.is_some() {
+            rows.iter().try_for_each(|row| self.write(&chunk.row(*row as usize), batch))?;
         } else {
             for run in rows.chunk_by(|row, next| row + 1 == *next) {
                 batch.extend_from_slice(&bytes[all.offset(run[0] as usize)..all.offset(run[0] as usize + run.len())]);

@@ -1,16 +1,21 @@
 //! What to export, and its spelling on the command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use crate::layout::spec::LineEnd;
+use crate::record::Ending;
 
 #[derive(Args, Clone, Debug, Default, PartialEq)]
 pub struct Request {
     /// Write several files into the folder -o
     #[arg(long, requires = "output")]
     pub split: Option<Split>,
+    /// Write a file for each value of this into the folder -o, as in "patient.state"
+    #[arg(long, value_name = "EXPR", requires = "output", allow_hyphen_values = true)]
+    pub split_by: Option<String>,
     /// The format to write
     #[arg(long = "to", value_name = "FORMAT", default_value = "raw")]
     pub format: Format,
@@ -23,6 +28,9 @@ pub struct Request {
     /// Only rows of this record type; may be repeated
     #[arg(long = "type", value_name = "NAME")]
     pub types: Vec<String>,
+    /// Only these columns, in this order; record.field takes a parent's field
+    #[arg(long, value_name = "NAME,...", value_delimiter = ',')]
+    pub fields: Vec<String>,
     /// Give every row the worst status in its group, so that none is torn apart
     #[arg(long, value_name = "GROUP")]
     pub whole: Option<String>,
@@ -35,6 +43,9 @@ pub struct Request {
     /// Add the source line as a last column
     #[arg(long)]
     pub with_line: bool,
+    /// Convert raw output to this encoding, as in utf-8 [default: the input's]
+    #[arg(long, value_name = "LABEL")]
+    pub encoding: Option<String>,
     /// The line end to write [default: the input's for raw, else lf]
     #[arg(long)]
     pub eol: Option<LineEnd>,
@@ -78,12 +89,25 @@ pub enum Format {
     Tsv,
     /// One JSON object a row
     Jsonl,
+    /// The same objects, nested in their groups
+    Json,
+    /// Typed, compressed columns
+    Parquet,
+    /// A database with a table for each type
+    Sqlite,
+    /// A workbook with a sheet for each type
+    Xlsx,
 }
 
 impl Format {
     /// Whether one file can hold only one record type.
     pub fn is_one_table(self) -> bool {
-        matches!(self, Format::Csv | Format::Tsv)
+        matches!(self, Format::Csv | Format::Tsv | Format::Parquet)
+    }
+
+    /// Whether it is no text, and says what each column holds before the rows.
+    pub fn declares_types(self) -> bool {
+        matches!(self, Format::Parquet | Format::Sqlite | Format::Xlsx)
     }
 }
 
@@ -111,10 +135,42 @@ pub fn word(choice: &impl ValueEnum) -> String {
 }
 
 impl Request {
+    /// Whether `output` is a folder.
+    pub fn is_split(&self) -> bool {
+        self.split.is_some() || self.split_by.is_some()
+    }
+
+    /// The line end of a typed text format.
+    #[inline]
+    pub(super) fn ending(&self) -> &'static [u8] {
+        self.eol.map_or(Ending::Lf, Ending::from).as_str().as_bytes()
+    }
+
+    /// Refuses options that do not go together.
+    pub(super) fn check(&self) -> Result<()> {
+        let extension = self.output.as_deref().and_then(Path::extension).filter(|_| !self.is_split());
+        let named = extension.and_then(|extension| Format::from_str(extension.to_str()?, true).ok());
+        match (self.format, named) {
+            (Format::Raw, _) if self.with_line => {
+                bail!("--with-line adds a column, so it needs a typed format; add --to csv")
+            }
+            (Format::Raw, _) if !self.fields.is_empty() => {
+                bail!("--fields chooses columns, so it needs a typed format; add --to csv")
+            }
+            (Format::Raw, Some(named)) if named.declares_types() => {
+                bail!("raw rows would not open as a .{0} file; add --to {0}", word(&named))
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// The arguments that give this request.
     pub fn arguments(&self) -> Vec<String> {
         let Request {
             split,
+            split_by,
+            fields,
+            encoding,
             format,
             output,
             filter,
@@ -135,7 +191,10 @@ impl Request {
         }
         let valued = [
             ("--split", split.as_ref().map(word)),
+            ("--split-by", split_by.clone()),
             ("--to", chosen(format)),
+            ("--fields", (!fields.is_empty()).then(|| fields.join(","))),
+            ("--encoding", encoding.clone()),
             ("--where", filter.clone()),
             ("--whole", whole.clone()),
             ("--accept", chosen(accept)),
@@ -173,7 +232,7 @@ mod tests {
 
     #[test]
     fn a_request_reads_back_from_its_arguments() {
-        let typed = "x --split status --to tsv --where a>1 --whole visit --accept loadable --ids uuid --eol crlf --type a --type b --with-line --no-final-eol --no-header --verbatim --force --no-check -o out";
+        let typed = "x --split status --split-by a --to tsv --fields a,b.c --encoding utf-8 --where a>1 --whole visit --accept loadable --ids uuid --eol crlf --type a --type b --with-line --no-final-eol --no-header --verbatim --force --no-check -o out";
         assert_eq!(Command::parse_from(typed.split(' ')).request.arguments(), Vec::from_iter(typed.split(' ').skip(1)));
         assert_eq!(Command::parse_from(["x"]).request, Request::default());
     }

@@ -6,11 +6,15 @@ use std::sync::Arc;
 use anyhow::{Result, anyhow, bail};
 use indexmap::IndexMap;
 
+use super::fields::Fields;
 use super::{Accept, Format, Request, Split};
-use crate::expr::suggest;
-use crate::layout::Layout;
-use crate::record::{Fault, Flaw, Kind};
+use crate::expr::{Type, suggest};
+use crate::layout::{Layout, Query};
+use crate::limits;
+use crate::record::{Fault, Flaw, Kind, Row};
 use crate::scan::{Chunk, Depth, Filter, Late, Status};
+use crate::value::Value;
+use crate::value::text::grouped;
 
 /// One file of an export.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -24,11 +28,31 @@ pub enum Output {
     Status(Status),
     /// A length or a number of columns.
     Shape(u32),
+    /// The rows of another output for which `--split-by` gives this value.
+    Part(Box<Output>, String),
     /// Rows that have no other place, as they were.
     Rejected,
 }
 
 impl Output {
+    /// Where `--split type` puts a row of this type.
+    pub fn for_type(chunk: &Chunk, record: usize, row: usize) -> Output {
+        if chunk.layout().records[record].has_own_codes {
+            Output::Code(record, chunk.row(row).code().into_owned())
+        } else {
+            Output::Type(record)
+        }
+    }
+
+    /// The type of all its rows, if the split settles that.
+    pub fn record(&self) -> Option<usize> {
+        match self {
+            Output::Type(record) | Output::Code(record, _) => Some(*record),
+            Output::Part(whole, _) => whole.record(),
+            _ => None,
+        }
+    }
+
     pub fn name(&self, layout: &Layout) -> String {
         match self {
             Output::Only => "rows".into(),
@@ -37,9 +61,19 @@ impl Output {
             Output::Validity(is_valid) => if *is_valid { "valid" } else { "invalid" }.into(),
             Output::Status(status) => status.name().into(),
             Output::Shape(size) => format!("{}-{size}", if layout.is_delimited() { "columns" } else { "length" }),
+            Output::Part(whole, value) if **whole == Output::Only => value.clone(),
+            Output::Part(whole, value) => format!("{}-{value}", whole.name(layout)),
             Output::Rejected => "rejected".into(),
         }
     }
+}
+
+pub fn allow_outputs(count: usize) -> Result<()> {
+    if count > limits::OUTPUTS {
+        let most = grouped(limits::OUTPUTS as u64);
+        bail!("this split would write more than {most} files; choose fewer rows with --where, or another split");
+    }
+    Ok(())
 }
 
 /// A chunk's rows by output. It keeps its memory from chunk to chunk.
@@ -84,7 +118,9 @@ fn worst(chunk: &Chunk, instance: usize) -> Status {
 pub struct Router {
     layout: Arc<Layout>,
     split: Option<Split>,
-    is_typed: bool,
+    split_by: Option<Query>,
+    format: Format,
+    fields: Fields,
     accept: Accept,
     filter: Option<Filter>,
     /// By [`Kind::index`]: whether `--type` lets its rows through.
@@ -129,20 +165,51 @@ impl Router {
             .filter
             .as_ref()
             .map(|text| Filter::new(layout, text).map_err(|mistake| anyhow!(mistake.shown_in("--where", text))));
-        if request.with_line && !is_typed {
-            bail!("--with-line adds a column, so it needs a typed format; add --to csv");
-        }
-        Ok(Router {
+        let split_by = request
+            .split_by
+            .as_ref()
+            .map(|text| layout.query(text, Type::Any).map_err(|mistake| anyhow!(mistake.shown_in("--split-by", text))));
+        let mut router = Router {
             layout: layout.clone(),
             split: request.split,
-            is_typed,
+            split_by: split_by.transpose()?,
+            format: request.format,
+            fields: Fields::default(),
             accept: request.accept,
             filter: filter.transpose()?,
             wanted,
             wanted_codes,
             whole: whole.transpose()?,
             spanning: Spanning::default(),
-        })
+        };
+        router.choose_fields(request)?;
+        Ok(router)
+    }
+
+    fn choose_fields(&mut self, request: &Request) -> Result<()> {
+        let records: Vec<usize> = self.records().collect();
+        self.fields = Fields::new(&self.layout, &request.fields, &records)?;
+        for (number, record) in records.into_iter().map(|number| (number, &self.layout.records[number])) {
+            if request.types.is_empty() {
+                self.wanted[Kind::of(number).index()] = self.fields.are_about(record);
+            } else if !self.fields.gives_columns(record) {
+                bail!("--fields names no column of `{}`", record.name);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn fields(&self) -> &Fields {
+        &self.fields
+    }
+
+    fn is_typed(&self) -> bool {
+        self.format != Format::Raw
+    }
+
+    /// What is asked of each row.
+    fn queries(&self) -> impl Iterator<Item = &Query> {
+        self.filter.iter().map(|filter| &filter.query).chain(&self.split_by)
     }
 
     fn splits_by_status(&self) -> bool {
@@ -150,17 +217,15 @@ impl Router {
     }
 
     fn reads_status(&self) -> bool {
-        self.splits_by_status()
-            || self.whole.is_some()
-            || self.filter.as_ref().is_some_and(|filter| filter.query.reads_status())
+        self.splits_by_status() || self.whole.is_some() || self.queries().any(Query::reads_status)
     }
 
     /// How deep a scan must go to route rows.
     pub fn depth(&self) -> Depth {
-        if self.is_typed || self.reads_status() {
+        if self.is_typed() || self.reads_status() {
             Depth::Checks
         } else {
-            self.filter.as_ref().map_or(Depth::Rows, |filter| filter.query.depth())
+            self.queries().map(Query::depth).max().unwrap_or(Depth::Rows)
         }
     }
 
@@ -180,6 +245,7 @@ impl Router {
     /// The outputs that are written even when empty.
     pub fn standing_outputs(&self) -> Vec<Output> {
         match self.split {
+            _ if self.split_by.is_some() => Vec::new(),
             None => vec![Output::Only],
             Some(Split::Validity) => [true, false].map(Output::Validity).into(),
             Some(Split::Status) => Status::ALL.map(Output::Status).into(),
@@ -242,21 +308,40 @@ impl Router {
                 }),
             );
         }
+        if self.format == Format::Xlsx || self.fields.related().next().is_some() {
+            let rows = self.records().flat_map(|record| chunk.rows_of(Kind::of(record)));
+            unfit.extend(rows.filter(|row| self.has_unfit_value(chunk, &chunk.row(**row as usize))));
+        }
         unfit.sort_unstable();
         unfit.dedup();
     }
 
-    pub fn route(&self, chunk: &Chunk, routed: &mut Routed) {
+    /// What no finding on the row tells: a parent's field that cannot be read, or text too long for a sheet.
+    fn has_unfit_value(&self, chunk: &Chunk, row: &Row) -> bool {
+        let is_sheet = self.format == Format::Xlsx;
+        let is_unfit = |value: Value| match value {
+            Value::Text(text) => is_sheet && text.encode_utf16().count() > limits::SHEET_TEXT,
+            value => value == Value::Unreadable,
+        };
+        let may_be_long =
+            is_sheet && (row.content().len() > limits::SHEET_TEXT || row.continuations().next().is_some());
+        self.fields.related().any(|field| is_unfit(field.value(chunk, row)))
+            || may_be_long
+                && row.cells().map(|cell| row.value(cell)).chain(row.surplus().map(Value::Text)).any(is_unfit)
+    }
+
+    pub fn route(&self, chunk: &Chunk, routed: &mut Routed) -> Result<()> {
         let Routed { outputs, chosen, unfit } = routed;
         let (kinds, statuses) = (chunk.rows().kinds(), self.statuses(chunk));
         outputs.retain(|_, rows| !rows.is_empty());
         outputs.values_mut().for_each(Vec::clear);
         chosen.clear();
         unfit.clear();
-        if self.is_typed {
+        if self.is_typed() {
             self.find_unfit(chunk, &statuses, unfit);
         }
-        let is_simple = self.wanted_codes.is_empty() && chunk.rows_of(Kind::CONTINUATION).is_empty();
+        let is_simple =
+            self.split_by.is_none() && self.wanted_codes.is_empty() && chunk.rows_of(Kind::CONTINUATION).is_empty();
         if let (Some(Split::Type), None, true) = (self.split, &self.filter, is_simple && chunk.own_codes().is_empty()) {
             // The scan has already sorted the rows this way.
             for record in self.records().filter(|record| !chunk.rows_of(Kind::of(*record)).is_empty()) {
@@ -267,7 +352,7 @@ impl Router {
                     fit.retain(|row| unfit.next_if_eq(&row).is_none());
                 }
             }
-            let rejected = if self.is_typed { &unfit[..] } else { chunk.rows_of(Kind::UNKNOWN) };
+            let rejected = if self.is_typed() { &unfit[..] } else { chunk.rows_of(Kind::UNKNOWN) };
             outputs
                 .entry(Output::Rejected)
                 .or_default()
@@ -280,6 +365,7 @@ impl Router {
             self.route_each(chunk, &statuses, routed);
         }
         routed.outputs.sort_by(|_, a, _, b| a.first().cmp(&b.first()));
+        allow_outputs(routed.outputs().count())
     }
 
     fn route_each(&self, chunk: &Chunk, statuses: &[Status], Routed { outputs, chosen, unfit }: &mut Routed) {
@@ -293,30 +379,31 @@ impl Router {
             {
                 return None;
             }
-            Some(match (self.split, kind.record()) {
-                _ if !unfit.is_empty() && unfit.binary_search(&(head as u32)).is_ok() => Output::Rejected,
+            let output = match (self.split, kind.record()) {
+                _ if !unfit.is_empty() && unfit.binary_search(&(head as u32)).is_ok() => return Some(Output::Rejected),
                 (None, _) => Output::Only,
-                (Some(Split::Type), None) => Output::Rejected,
-                (Some(Split::Type), Some(record)) if has_own_code(kind) => {
-                    Output::Code(record, chunk.row(head).code().into_owned())
-                }
-                (Some(Split::Type), Some(record)) => Output::Type(record),
+                (Some(Split::Type), None) => return Some(Output::Rejected),
+                (Some(Split::Type), Some(record)) => Output::for_type(chunk, record, head),
                 (Some(Split::Validity), _) => Output::Validity(statuses[head] == Status::Valid),
                 (Some(Split::Status), _) => Output::Status(statuses[head]),
                 (Some(Split::Shape), _) => Output::Shape(chunk.row(head).size()),
+            };
+            let Some(query) = &self.split_by else { return Some(output) };
+            Some(match chunk.row(head).eval(query.on(kind.record())) {
+                Value::Unreadable => Output::Rejected,
+                Value::Null if kind == Kind::UNKNOWN => Output::Rejected,
+                value => Output::Part(output.into(), value.to_string().trim().into()),
             })
         };
         // Neighbours mostly share an output, and so a lookup.
         let mut rest = &chosen[..];
         let is_alike = |a: usize, b: usize| kinds[a] == kinds[b] && statuses.get(a) == statuses.get(b);
-        let goes_by_kind = unfit.is_empty() && self.split != Some(Split::Shape);
+        let goes_by_kind = self.split != Some(Split::Shape) && self.split_by.is_none();
         while let Some(first) = rest.first().map(|row| *row as usize) {
             let is_plain = goes_by_kind && kinds[first] != Kind::CONTINUATION && !has_own_code(kinds[first]);
-            let (run, after) = rest.split_at(if is_plain {
-                rest.iter().take_while(|row| is_alike(first, **row as usize)).count()
-            } else {
-                1
-            });
+            let next_unfit = unfit.get(unfit.partition_point(|row| (*row as usize) < first)).unwrap_or(&u32::MAX);
+            let alike = rest.iter().take_while(|row| is_plain && *row < next_unfit && is_alike(first, **row as usize));
+            let (run, after) = rest.split_at(alike.count().max(1));
             if let Some(output) = output_of(first) {
                 outputs.entry(output).or_default().extend_from_slice(run);
             }

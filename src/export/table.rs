@@ -1,87 +1,91 @@
-//! The columns of a typed export, and their values for a row.
+//! The columns of a typed export.
 
 use std::collections::BTreeMap;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::RandomState;
 
 use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
-use super::route::{Output, Routed, Router};
-use super::{Accept, Ids, Request, Split};
-use crate::layout::{Cell, Index, Layout, RecordType};
+use super::cells::NamedField;
+use super::fields::Picked;
+use super::route::{Output, Router};
+use super::survey::Survey;
+use super::{Accept, Ids, Request, word};
+use crate::layout::{Cell, FieldKind, Index, Layout, RecordType};
 use crate::limits;
 use crate::record::Row;
-use crate::scan::{Chunk, GroupId};
-use crate::value::Value;
 use crate::value::text::distinct_name;
+use crate::value::{MAX_DIGITS, MomentKind};
+
+/// The digits that always fit in 64 bits.
+pub const SHORT_DIGITS: u8 = 18;
 
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
     pub source: Source,
+    pub form: Form,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Source {
-    /// The id of the group of this kind that holds the row.
+    /// The number of the group of this kind that holds the row.
     Id(usize),
+    /// The same, turned into a UUID by this export's key.
+    Uuid(usize, RandomState),
     /// A field that is at this place in every row.
     Fixed(Cell),
-    /// This repetition of a field whose place varies.
-    Varying(Index),
+    /// The same, where its value is just its text.
+    Text(Cell),
+    /// This repetition of a field whose place varies; see [`Table::place`].
+    Varying {
+        index: Index,
+        place: usize,
+    },
+    Related(NamedField),
     /// What a row holds beyond its fields.
     Extra,
     Line,
 }
 
+/// A type that holds every value of a column exactly, in a format that [declares](super::Format::declares_types) it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Form {
+    Text,
+    /// Of 64 bits.
+    Integer,
+    Decimal {
+        precision: u8,
+        scale: u8,
+    },
+    /// To the microsecond.
+    Moment(MomentKind),
+}
+
 /// The columns for the rows of one record type.
 #[derive(Clone, Debug)]
 pub struct Table {
-    pub record: usize,
     pub columns: Vec<Column>,
-    /// The varying columns, by slot and repetition.
-    varying: foldhash::HashMap<(usize, Index), usize>,
-    /// With `--ids uuid`: the key that turns a group's number into its UUID in this export.
-    uuid_key: Option<RandomState>,
+    /// The varying cells, by slot and repetition.
+    varying: IndexSet<(usize, Index), foldhash::fast::RandomState>,
 }
 
-/// The types that each output gets, and for each the repeated fields that its rows hold.
-#[derive(Default)]
-pub struct Survey(IndexMap<(Output, usize), foldhash::HashSet<(usize, Index)>>);
+impl Table {
+    #[inline]
+    pub fn varies(&self) -> bool {
+        !self.varying.is_empty()
+    }
 
-impl Survey {
-    pub fn add(&mut self, chunk: &Chunk, routed: &Routed) {
-        let kinds = chunk.rows().kinds();
-        for (output, rows) in routed.outputs().filter(|(output, _)| **output != Output::Rejected) {
-            for run in rows.chunk_by(|a, b| kinds[*a as usize] == kinds[*b as usize]) {
-                let Some(number) = kinds[run[0] as usize].record() else { continue };
-                let (record, seen) =
-                    (&chunk.layout().records[number], self.0.entry((output.clone(), number)).or_default());
-                // Where a row is just its columns, the widest holds all that the others do.
-                let widest = run
-                    .iter()
-                    .max_by_key(|row| chunk.row(**row as usize).size())
-                    .filter(|_| record.shape.takes_any_size());
-                for row in widest.map_or(run, std::slice::from_ref).iter().filter(|_| repeats_vary(record)) {
-                    seen.extend(
-                        chunk
-                            .row(*row as usize)
-                            .cells()
-                            .filter(|cell| cell.index != Index::default())
-                            .map(|cell| (cell.field, cell.index)),
-                    );
-                }
+    /// Finds each varying cell in a row.
+    pub fn place(&self, row: &Row, places: &mut Vec<Option<Cell>>) {
+        places.clear();
+        places.resize(self.varying.len(), None);
+        for cell in row.cells() {
+            if let Some(place) = self.varying.get_index_of(&(row.field(cell).slot, cell.index)) {
+                places[place] = Some(*cell);
             }
         }
     }
-
-    pub fn take_from(&mut self, other: &mut Survey) {
-        other.0.drain(..).for_each(|(key, cells)| self.0.entry(key).or_default().extend(cells));
-    }
-}
-
-fn repeats_vary(record: &RecordType) -> bool {
-    record.shape.varies() && record.fields.iter().any(|field| !field.repeats.is_empty())
 }
 
 pub struct Tables {
@@ -91,46 +95,33 @@ pub struct Tables {
     usual: Vec<Table>,
     /// The type of every row, where an output does not say.
     only: Option<usize>,
+    pub uuid_key: Option<RandomState>,
 }
 
 impl Tables {
-    /// Whether the columns, or the type in each output, can be known only from the rows.
-    pub fn need_survey(layout: &Layout, request: &Request, router: &Router) -> bool {
-        let may_mix =
-            request.format.is_one_table() && request.split != Some(Split::Type) && router.records().count() > 1;
-        may_mix || router.records().any(|record| repeats_vary(&layout.records[record]))
-    }
-
-    pub fn new(layout: &Layout, request: &Request, router: &Router, survey: Option<Survey>) -> Result<Tables> {
-        let (survey, uuid_key) = (survey.unwrap_or_default().0, (request.ids == Ids::Uuid).then(RandomState::new));
-        for (output, record) in survey.keys().filter(|_| request.format.is_one_table()) {
-            if let Some((_, other)) = survey.keys().find(|(same, other)| same == output && other != record) {
-                let (format, [a, b]) = (
-                    super::request::word(&request.format),
-                    [record, other].map(|record| &layout.records[*record].name),
-                );
+    pub fn new(layout: &Layout, request: &Request, router: &Router, survey: &Survey) -> Result<Tables> {
+        let mut first_types = foldhash::HashMap::default();
+        for (output, record) in survey.repeats.keys().filter(|_| request.format.is_one_table()) {
+            if let Some(other) = first_types.insert(output, *record) {
+                let ([a, b], format) = ([other, *record].map(|at| &layout.records[at].name), word(&request.format));
                 bail!(
                     "`{a}` and `{b}` have different columns, so they cannot share one {format} file; use --split type, or choose one with --type"
                 );
             }
         }
-        let table = |record: usize, seen: &mut dyn Iterator<Item = (usize, Index)>| {
-            Table::new(layout, request, record, seen, uuid_key.clone())
-        };
-        let met: IndexSet<usize> = if survey.is_empty() {
-            router.records().collect()
-        } else {
-            survey.keys().map(|(_, record)| *record).collect()
-        };
+        let uuid_key = (request.ids == Ids::Uuid).then(RandomState::new);
+        let builder = Builder { layout, request, router, survey, uuid_key: uuid_key.as_ref() };
+        let mut met: IndexSet<usize> = survey.repeats.keys().map(|(_, record)| *record).collect();
+        if met.is_empty() {
+            met.extend(router.records());
+        }
+        let usual = (0..layout.records.len()).map(|record| builder.table(record, &Default::default()));
+        let surveyed = survey.repeats.iter().map(|(key, seen)| Ok((key.clone(), builder.table(key.1, seen)?)));
         Ok(Tables {
             only: met.first().copied().filter(|_| met.len() == 1),
-            usual: (0..layout.records.len())
-                .map(|record| table(record, &mut std::iter::empty()))
-                .collect::<Result<_>>()?,
-            surveyed: survey
-                .into_iter()
-                .map(|(key, seen)| Ok((key.clone(), table(key.1, &mut seen.into_iter())?)))
-                .collect::<Result<_>>()?,
+            usual: usual.collect::<Result<_>>()?,
+            surveyed: surveyed.collect::<Result<_>>()?,
+            uuid_key,
         })
     }
 
@@ -141,66 +132,62 @@ impl Tables {
 
     /// The table of an output that holds one type; `None` if it has no rows to tell which.
     pub fn of(&self, output: &Output) -> Option<&Table> {
-        let record = match output {
-            Output::Type(record) | Output::Code(record, _) => Some(*record),
-            _ => self.surveyed.keys().find(|(known, _)| known == output).map(|(_, record)| *record).or(self.only),
-        };
-        Some(self.get(output, record?))
+        let surveyed = || self.surveyed.keys().find(|(known, _)| known == output).map(|(_, record)| *record);
+        Some(self.get(output, output.record().or_else(surveyed).or(self.only)?))
     }
 }
 
-impl Table {
-    fn new(
-        layout: &Layout,
-        request: &Request,
-        number: usize,
-        seen: &mut dyn Iterator<Item = (usize, Index)>,
-        uuid_key: Option<RandomState>,
-    ) -> Result<Table> {
-        let record = &layout.records[number];
-        // Repetitions come in turn: x_1, y_1, x_2, y_2.
-        let order = |field: usize, index: Index| {
-            let levels = record.fields[field]
-                .repeats
-                .iter()
-                .zip(index.levels())
-                .flat_map(|(first, repetition)| [*first, repetition.into()]);
-            levels.chain([field]).collect::<Vec<usize>>()
-        };
-        let mut sources = BTreeMap::new();
-        let firsts = record
-            .fields
-            .iter()
-            .enumerate()
-            .map(|(field, own)| (field, Index::first(own.repeats.len())))
-            .filter(|_| record.shape.varies());
-        sources.extend(
-            firsts.chain(seen).map(|(field, index)| (order(field, index), (field, index, Source::Varying(index)))),
-        );
-        sources.extend(
-            record
-                .shape
-                .fixed
-                .cells
-                .iter()
-                .map(|cell| (order(cell.field, cell.index), (cell.field, cell.index, Source::Fixed(*cell)))),
-        );
+struct Builder<'a> {
+    layout: &'a Layout,
+    request: &'a Request,
+    router: &'a Router,
+    survey: &'a Survey,
+    uuid_key: Option<&'a RandomState>,
+}
 
-        let mut columns: Vec<(String, Source)> = record
-            .groups
-            .iter()
-            .map(|group| (format!("{}_id", layout.groups[*group].name), Source::Id(*group)))
-            .collect();
-        let mut varying = foldhash::HashMap::default();
-        for (field, index, source) in sources.into_values().filter(|(field, ..)| !record.fields[*field].is_filler()) {
-            if matches!(source, Source::Fixed(_))
-                || *varying.entry((record.fields[field].slot, index)).or_insert(columns.len()) == columns.len()
-            {
-                columns.push((format!("{}{index}", record.fields[field].name), source));
+impl Builder<'_> {
+    /// `seen` are the repetitions that its rows hold, each with its field.
+    fn table(&self, number: usize, seen: &foldhash::HashSet<(usize, Index)>) -> Result<Table> {
+        let (record, picks) = (&self.layout.records[number], &self.router.fields().0);
+        let (mut varying, mut own) = (IndexSet::default(), Vec::new());
+        for (field, index, cell) in cells_in_order(record, seen) {
+            let field = &record.fields[field];
+            let is_text = matches!(field.kind, FieldKind::Text) && field.nulls.is_empty();
+            let source = match cell {
+                _ if field.is_filler() => continue,
+                Some(cell) if is_text && record.continued_by.is_none() => Source::Text(cell),
+                Some(cell) => Source::Fixed(cell),
+                None if varying.insert((field.slot, index)) => Source::Varying { index, place: varying.len() - 1 },
+                None => continue,
+            };
+            let form = self.form(NamedField { record: number, slot: field.slot });
+            own.push((&field.name, Column { name: format!("{}{index}", field.name), source, form }));
+        }
+        let mut columns = Vec::new();
+        for pick in picks {
+            match pick.kind {
+                Picked::Own => {
+                    let picked = own.iter().filter(|(field, column)| [field, &column.name].contains(&&pick.name));
+                    columns.extend(picked.map(|(_, column)| column.clone()));
+                }
+                Picked::Id(group) => columns.extend(record.groups.contains(&group).then(|| self.id(group))),
+                Picked::Related(field) => columns.push(Column {
+                    name: pick.name.clone(),
+                    source: Source::Related(field),
+                    form: self.form(field),
+                }),
             }
         }
-        columns.extend((request.accept == Accept::Loadable).then(|| ("_extra".into(), Source::Extra)));
-        columns.extend(request.with_line.then(|| ("_line".into(), Source::Line)));
+        if picks.is_empty() {
+            columns.extend(record.groups.iter().map(|group| self.id(*group)));
+            columns.extend(own.into_iter().map(|(_, column)| column));
+        }
+        if self.request.accept == Accept::Loadable {
+            columns.push(Column { name: "_extra".into(), source: Source::Extra, form: Form::Text });
+        }
+        if self.request.with_line || columns.is_empty() && self.request.format.declares_types() {
+            columns.push(Column::line());
+        }
         if columns.len() > limits::FIELDS {
             bail!(
                 "`{}` would need {} columns, and an export may have {} at most",
@@ -210,55 +197,60 @@ impl Table {
             );
         }
         let mut taken = foldhash::HashSet::default();
-        let columns = columns.into_iter().map(|(name, source)| {
-            let name = distinct_name(&name, |name| taken.contains(&name.to_lowercase()));
-            taken.insert(name.to_lowercase());
-            Column { name, source }
-        });
-        Ok(Table { record: number, columns: columns.collect(), varying, uuid_key })
-    }
-
-    /// Finds the cell of each varying column in a row, for [`Self::value`].
-    #[inline]
-    pub fn place(&self, row: &Row, cells: &mut Vec<Option<Cell>>) {
-        if self.varying.is_empty() {
-            return;
+        for column in &mut columns {
+            column.name = distinct_name(&column.name, |name| taken.contains(&name.to_lowercase()));
+            taken.insert(column.name.to_lowercase());
         }
-        cells.clear();
-        cells.resize(self.columns.len(), None);
-        for cell in row.cells() {
-            if let Some(column) = self.varying.get(&(row.field(cell).slot, cell.index)) {
-                cells[*column] = Some(*cell);
-            }
+        Ok(Table { columns, varying })
+    }
+
+    fn id(&self, group: usize) -> Column {
+        let (source, form) = match self.uuid_key {
+            Some(key) => (Source::Uuid(group, key.clone()), Form::Text),
+            None => (Source::Id(group), Form::Integer),
+        };
+        Column { name: format!("{}_id", self.layout.groups[group].name), source, form }
+    }
+
+    fn form(&self, named: NamedField) -> Form {
+        if !self.request.format.declares_types() {
+            return Form::Text;
         }
-    }
-
-    #[inline]
-    pub fn group_number(chunk: &Chunk, row: usize, group: usize) -> Option<u64> {
-        chunk.groups_of(row).find(|id| id.group == group).map(|id| id.number)
-    }
-
-    pub fn has_uuids(&self) -> bool {
-        self.uuid_key.is_some()
-    }
-
-    #[inline]
-    pub fn value<'a>(&self, chunk: &Chunk, row: &Row<'a>, column: usize, cells: &[Option<Cell>]) -> Value<'a> {
-        let number = |number: Option<u64>| number.map_or(Value::Null, |number| (number as i64).into());
-        match (self.columns[column].source, &self.uuid_key) {
-            (Source::Fixed(cell), _) => row.value(&cell),
-            (Source::Varying(_), _) => cells[column].map_or(Value::Null, |cell| row.value(&cell)),
-            (Source::Id(group), None) => number(Table::group_number(chunk, row.index(), group)),
-            (Source::Id(group), Some(key)) => Table::group_number(chunk, row.index(), group)
-                .map_or(Value::Null, |number| uuid(key, GroupId { group, number })),
-            (Source::Extra, _) => row.surplus().map_or(Value::Null, Value::Text),
-            (Source::Line, _) => number(row.line()),
+        let digits = self.survey.digits.get(&named).copied().unwrap_or_default();
+        let fields = self.layout.records[named.record].fields.iter().filter(|field| field.slot == named.slot);
+        let scale = fields.clone().map(|field| field.decimals()).fold(digits.scale, u8::max);
+        let mut kinds = fields.map(|field| &field.kind);
+        let is_whole = |kind: &FieldKind| matches!(kind, FieldKind::Number(format) if format.point.is_none());
+        match (kinds.clone().next(), digits.whole + scale) {
+            (Some(FieldKind::Moment(kind, _)), _) if scale == 0 => Form::Moment(*kind),
+            (Some(FieldKind::Number(_)), ..=SHORT_DIGITS) if scale == 0 && kinds.all(is_whole) => Form::Integer,
+            (Some(FieldKind::Number(_)), ..=SHORT_DIGITS) => Form::Decimal { precision: SHORT_DIGITS, scale },
+            (Some(FieldKind::Number(_)), ..=MAX_DIGITS) => Form::Decimal { precision: MAX_DIGITS, scale },
+            _ => Form::Text,
         }
     }
 }
 
-/// The same in every output of one export, without a list of the UUIDs given out.
-fn uuid(key: &RandomState, id: GroupId) -> Value<'static> {
-    let [high, low] = [0u8, 1].map(|half| u128::from(key.hash_one((id, half))));
-    Value::Text(uuid::Builder::from_random_bytes((high << 64 | low).to_be_bytes()).into_uuid().to_string().into())
+impl Column {
+    /// Also the column of a table that has no other, in a format that needs one.
+    pub fn line() -> Column {
+        Column { name: "_line".into(), source: Source::Line, form: Form::Integer }
+    }
+}
+
+/// Each field and repetition, with its cell if that never moves. Repetitions come in turn: x_1, y_1, x_2, y_2.
+fn cells_in_order(
+    record: &RecordType,
+    seen: &foldhash::HashSet<(usize, Index)>,
+) -> impl Iterator<Item = (usize, Index, Option<Cell>)> {
+    let order = |field: usize, index: Index| {
+        let levels = record.fields[field].repeats.iter().zip(index.levels());
+        levels.flat_map(|(first, repetition)| [*first, repetition.into()]).chain([field]).collect::<Vec<usize>>()
+    };
+    let firsts = record.fields.iter().enumerate().map(|(field, own)| (field, Index::first(own.repeats.len())));
+    let varying = firsts.filter(|_| record.shape.varies()).chain(seen.iter().copied());
+    let fixed = record.shape.fixed.cells.iter().map(|cell| (cell.field, cell.index, Some(*cell)));
+    let mut cells = BTreeMap::new();
+    cells.extend(varying.map(|(field, index)| (field, index, None)).chain(fixed).map(|at| (order(at.0, at.1), at)));
+    cells.into_values()
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use anyhow::Result;
 
-use super::text::is_formula;
+use super::csv::is_formula;
 use crate::analysis::explore::{Ranking, Totals, Watch};
 
 /// The last column counts the values that a sum lacks. It is there only if some could not be read.

@@ -1,0 +1,92 @@
+//! `--fields`: which columns to write, and in what order.
+
+use anyhow::{Result, bail};
+
+use super::cells::NamedField;
+use crate::expr::suggest;
+use crate::layout::{Layout, RecordType};
+
+/// With no picks, a table has all its columns.
+#[derive(Default)]
+pub struct Fields(pub Vec<Pick>);
+
+pub struct Pick {
+    /// As it was typed.
+    pub name: String,
+    pub kind: Picked,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Picked {
+    /// A field of the row: all its repetitions, or one such as `code_2`.
+    Own,
+    Id(usize),
+    /// `record.field`
+    Related(NamedField),
+}
+
+/// Whether a name means one of the record's fields or one of their repetitions.
+fn holds(record: &RecordType, name: &str) -> bool {
+    record.fields.iter().filter(|field| !field.is_filler()).any(|field| {
+        let levels = name.strip_prefix(&field.name).and_then(|rest| rest.strip_prefix('_')).map(|rest| rest.split('_'));
+        let is_repetition = |level: &str| level.parse::<u16>().is_ok_and(|level| level > 0);
+        name == field.name
+            || levels
+                .is_some_and(|mut levels| levels.clone().count() == field.repeats.len() && levels.all(is_repetition))
+    })
+}
+
+impl Fields {
+    /// `records` are the types that may be written.
+    pub fn new(layout: &Layout, names: &[String], records: &[usize]) -> Result<Fields> {
+        let pick = |name: &str| {
+            let related = || {
+                let (record, field) = name.split_once('.')?;
+                let record = layout.record_named(record)?;
+                Some(Picked::Related(NamedField { record, slot: layout.records[record].slot_named(field)? }))
+            };
+            let id = || layout.group_named(name.strip_suffix("_id")?).map(Picked::Id);
+            let own = records.iter().any(|record| holds(&layout.records[*record], name)).then_some(Picked::Own);
+            match (own.or_else(id).or_else(related), layout.records.iter().find(|record| holds(record, name))) {
+                (Some(kind), _) => Ok(Pick { name: name.into(), kind }),
+                (None, Some(owner)) => {
+                    bail!("--fields: `{name}` is a field of another record; write `{}.{name}`", owner.name)
+                }
+                (None, None) => {
+                    let known = known_names(layout, name.contains('.'));
+                    let remedy = suggest(name, known.iter().map(String::as_str));
+                    bail!("--fields: unknown field `{name}`; {}", remedy.unwrap_or_default())
+                }
+            }
+        };
+        names.iter().map(|name| pick(name.trim())).collect::<Result<_>>().map(Fields)
+    }
+
+    pub fn related(&self) -> impl Iterator<Item = NamedField> + Clone {
+        self.0.iter().filter_map(|pick| if let Picked::Related(field) = pick.kind { Some(field) } else { None })
+    }
+
+    /// Whether a type would have any column.
+    pub fn gives_columns(&self, record: &RecordType) -> bool {
+        let gives = |pick: &Pick| match pick.kind {
+            Picked::Own => holds(record, &pick.name),
+            Picked::Id(group) => record.groups.contains(&group),
+            Picked::Related(_) => true,
+        };
+        self.0.is_empty() || self.0.iter().any(gives)
+    }
+
+    /// Whether the picks are about this type: naming a row's own fields chooses the types that have them.
+    pub fn are_about(&self, record: &RecordType) -> bool {
+        let mut own = self.0.iter().filter(|pick| pick.kind == Picked::Own).peekable();
+        if own.peek().is_none() { self.gives_columns(record) } else { own.any(|pick| holds(record, &pick.name)) }
+    }
+}
+
+fn known_names(layout: &Layout, qualified: bool) -> Vec<String> {
+    let fields = layout.records.iter().flat_map(|record| {
+        let prefix = if qualified { format!("{}.", record.name) } else { String::new() };
+        record.fields.iter().filter(|field| !field.is_filler()).map(move |field| format!("{prefix}{}", field.name))
+    });
+    fields.chain(layout.groups.iter().map(|group| format!("{}_id", group.name))).collect()
+}

@@ -1,0 +1,177 @@
+//! `--to parquet`: each chunk gives a compressed page for each column, and pages gather into row groups.
+
+mod page;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use parquet::basic::{Compression, Encoding, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::column::writer::ColumnCloseResult;
+use parquet::file::metadata::ColumnChunkMetaData;
+use parquet::file::properties::WriterProperties;
+use parquet::file::statistics::Statistics;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::types::Type;
+
+use super::Writer;
+use super::cells::Cells;
+use super::files::{Destination, Stream};
+use super::route::Output;
+use super::table::{Column, Form, Source, Tables};
+use crate::scan::Chunk;
+use crate::value::MomentKind;
+use page::{Packer, Pages, Storage, Values};
+
+const ROW_GROUP_ROWS: u64 = 1 << 20;
+/// The most bytes that all outputs together keep back for their row groups.
+const WAITING_BYTES: usize = 48 << 20;
+
+pub struct Parquet<'a>(pub &'a Tables);
+
+#[derive(Default)]
+pub struct Batch {
+    values: Vec<Values>,
+    pages: Vec<Pages>,
+    rows: u64,
+}
+
+pub struct File {
+    writer: SerializedFileWriter<Stream>,
+    /// The row group that is being gathered, by column.
+    waiting: Vec<(Storage, Pages)>,
+    rows: u64,
+}
+
+fn column_type(column: &Column) -> Result<Arc<Type>> {
+    let of = |physical, logical| Type::primitive_type_builder(&column.name, physical).with_logical_type(logical);
+    let builder = match column.form {
+        Form::Text => of(Physical::BYTE_ARRAY, Some(LogicalType::String)),
+        Form::Integer => of(Physical::INT64, None),
+        Form::Decimal { precision, scale } => {
+            let logical = Some(LogicalType::decimal(scale.into(), precision.into()));
+            let builder = match Storage::of(column.form) {
+                Storage::Integers => of(Physical::INT64, logical),
+                _ => of(Physical::FIXED_LEN_BYTE_ARRAY, logical).with_length(16),
+            };
+            builder.with_precision(precision.into()).with_scale(scale.into())
+        }
+        Form::Moment(MomentKind::Date) => of(Physical::INT32, Some(LogicalType::Date)),
+        Form::Moment(MomentKind::Time) => of(Physical::INT64, Some(LogicalType::time(false, TimeUnit::MICROS))),
+        Form::Moment(MomentKind::DateTime) => {
+            of(Physical::INT64, Some(LogicalType::timestamp(false, TimeUnit::MICROS)))
+        }
+    };
+    Ok(Arc::new(builder.with_repetition(Repetition::OPTIONAL).build()?))
+}
+
+impl File {
+    fn waiting_bytes(&self) -> usize {
+        self.waiting.iter().map(|(_, pages)| pages.bytes.len()).sum()
+    }
+
+    fn end_row_group(&mut self) -> Result<()> {
+        let (rows, columns) = (std::mem::take(&mut self.rows), self.writer.schema_descr().columns().to_vec());
+        if rows == 0 {
+            return Ok(());
+        }
+        let mut group = self.writer.next_row_group()?;
+        for (column, (storage, pages)) in columns.into_iter().zip(&mut self.waiting) {
+            let Pages { bytes, uncompressed, nulls, bounds } = std::mem::take(pages);
+            let ((least, most), nulls) = (bounds.unzip(), Some(nulls));
+            let narrow = |days: Option<i64>| days.map(|days| days as i32);
+            let statistics = match column.physical_type() {
+                Physical::INT32 => Statistics::int32(narrow(least), narrow(most), None, nulls, false),
+                Physical::INT64 => Statistics::int64(least, most, None, nulls, false),
+                Physical::BYTE_ARRAY => Statistics::byte_array(None, None, None, nulls, false),
+                _ => Statistics::fixed_len_byte_array(None, None, None, nulls, false),
+            };
+            let metadata = ColumnChunkMetaData::builder(column)
+                .set_compression(Compression::SNAPPY)
+                .set_encodings(vec![Encoding::RLE, Encoding::PLAIN, storage.encoding()])
+                .set_num_values(rows as i64)
+                .set_total_compressed_size(bytes.len() as i64)
+                .set_total_uncompressed_size(uncompressed as i64)
+                .set_statistics(statistics)
+                .build()?;
+            let closed = ColumnCloseResult {
+                bytes_written: bytes.len() as u64,
+                rows_written: rows,
+                metadata,
+                bloom_filter: None,
+                column_index: None,
+                offset_index: None,
+            };
+            group.append_column(&bytes::Bytes::from(bytes), closed)?;
+        }
+        group.close()?;
+        Ok(())
+    }
+}
+
+impl Writer for Parquet<'_> {
+    type Batch = Batch;
+    type File = File;
+
+    fn encode(&self, chunk: &Chunk, output: &Output, rows: &[u32], batch: &mut Batch) -> Result<()> {
+        let (mut cells, mut columns) = (Cells::new(chunk), &[][..]);
+        batch.rows = 0;
+        for (record, run) in super::runs(chunk, rows) {
+            let table = self.0.get(output, record);
+            columns = &table.columns;
+            batch.values.resize_with(batch.values.len().max(columns.len()), Values::default);
+            batch.rows += run.len() as u64;
+            for row in run {
+                cells.go_to(table, *row);
+                for (column, values) in columns.iter().zip(&mut batch.values) {
+                    if let Source::Text(cell) = &column.source
+                        && let Some(part) = cells.ascii(cell)
+                    {
+                        values.push_part(cells.text(), part);
+                    } else if let Source::Id(group) = column.source {
+                        values.push_integer(cells.group_number(group).map(|number| number as i64));
+                    } else {
+                        values.push(&cells.value(&column.source), column.form)?;
+                    }
+                }
+            }
+        }
+        let mut packer = Packer::default();
+        let pages = columns.iter().zip(&mut batch.values);
+        batch.pages =
+            pages.map(|(column, values)| values.pack(Storage::of(column.form), &mut packer)).collect::<Result<_>>()?;
+        Ok(())
+    }
+
+    fn create(&self, output: &Output, destination: &mut Destination) -> Result<File> {
+        let typeless = [Column::line()];
+        let columns = self.0.of(output).map_or(&typeless[..], |table| &table.columns);
+        let fields = columns.iter().map(column_type).collect::<Result<_>>()?;
+        let schema = Arc::new(Type::group_type_builder("schema").with_fields(fields).build()?);
+        let properties =
+            WriterProperties::builder().set_created_by(concat!("reclens version ", env!("CARGO_PKG_VERSION")).into());
+        Ok(File {
+            writer: SerializedFileWriter::new(destination.create(output)?, schema, Arc::new(properties.build()))?,
+            waiting: columns.iter().map(|column| (Storage::of(column.form), Pages::default())).collect(),
+            rows: 0,
+        })
+    }
+
+    fn append(&self, file: &mut File, batch: &mut Batch) -> Result<()> {
+        file.waiting.iter_mut().zip(&batch.pages).for_each(|((_, waiting), pages)| waiting.extend(pages));
+        file.rows += batch.rows;
+        if file.rows >= ROW_GROUP_ROWS { file.end_row_group() } else { Ok(()) }
+    }
+
+    fn relieve(&self, files: &mut [&mut File]) -> Result<()> {
+        while files.iter().map(|file| file.waiting_bytes()).sum::<usize>() > WAITING_BYTES {
+            files.iter_mut().max_by_key(|file| file.waiting_bytes()).map(|file| file.end_row_group()).transpose()?;
+        }
+        Ok(())
+    }
+
+    fn finish(&self, mut file: File) -> Result<u64> {
+        file.end_row_group()?;
+        file.writer.close()?;
+        Ok(0)
+    }
+}

@@ -1,0 +1,104 @@
+//! What must be known of the rows before a typed export's columns can be declared.
+
+use indexmap::IndexMap;
+
+use super::cells::NamedField;
+use super::route::{Output, Routed, Router};
+use super::{Request, Split};
+use crate::layout::{Field, FieldKind, Index, Layout, RecordType};
+use crate::scan::Chunk;
+use crate::value::{MomentKind, Value};
+
+#[derive(Default)]
+pub struct Survey {
+    /// The types that each output gets, and for each the repeated fields that its rows hold.
+    pub repeats: IndexMap<(Output, usize), foldhash::HashSet<(usize, Index)>>,
+    /// Over all outputs, so that the files of a split share their column types.
+    pub digits: foldhash::HashMap<NamedField, Digits>,
+}
+
+/// The most digits that a field's values have on each side of the point. For a time, that is of its seconds.
+#[derive(Clone, Copy, Default)]
+pub struct Digits {
+    pub whole: u8,
+    pub scale: u8,
+}
+
+impl Digits {
+    fn of(value: &Value) -> Digits {
+        match value {
+            Value::Number(number) => {
+                let digits = number.units().unsigned_abs().checked_ilog10().map_or(0, |power| power as u8 + 1);
+                Digits { whole: digits.saturating_sub(number.scale()), scale: number.scale() }
+            }
+            Value::Moment(moment) if moment.nanos() % 1000 != 0 => Digits { whole: 2, scale: 9 },
+            _ => Digits::default(),
+        }
+    }
+
+    fn widen(&mut self, other: Digits) {
+        *self = Digits { whole: self.whole.max(other.whole), scale: self.scale.max(other.scale) };
+    }
+}
+
+fn repeats_vary(record: &RecordType) -> bool {
+    record.shape.varies() && record.fields.iter().any(|field| !field.repeats.is_empty())
+}
+
+/// A layout cannot bound the digits, since a written point wins over its scale.
+fn has_digits(field: &Field) -> bool {
+    !matches!(field.kind, FieldKind::Text | FieldKind::Moment(MomentKind::Date, _))
+}
+
+impl Survey {
+    /// Whether the columns, or the type in each output, can be known only from the rows.
+    pub fn is_needed(layout: &Layout, request: &Request, router: &Router) -> bool {
+        let may_mix =
+            request.format.is_one_table() && request.split != Some(Split::Type) && router.records().count() > 1;
+        let mut read = router.records().chain(router.fields().related().map(|field| field.record));
+        may_mix
+            || router.records().any(|record| repeats_vary(&layout.records[record]))
+            || request.format.declares_types()
+                && read.any(|record| layout.records[record].fields.iter().any(has_digits))
+    }
+
+    pub fn add(&mut self, chunk: &Chunk, routed: &Routed, request: &Request, router: &Router) {
+        for (output, rows) in routed.outputs().filter(|(output, _)| **output != Output::Rejected) {
+            for (record, run) in super::runs(chunk, rows) {
+                self.add_repeats(chunk, output, record, run);
+                if request.format.declares_types() {
+                    self.add_digits(chunk, record, run, router);
+                }
+            }
+        }
+    }
+
+    fn add_repeats(&mut self, chunk: &Chunk, output: &Output, number: usize, run: &[u32]) {
+        let (record, seen) =
+            (&chunk.layout().records[number], self.repeats.entry((output.clone(), number)).or_default());
+        if !repeats_vary(record) {
+            return;
+        }
+        // Where a row is just its columns, the widest holds all that the others do.
+        let widest = run.iter().max_by_key(|row| chunk.row(**row as usize).size());
+        for row in widest.filter(|_| record.shape.takes_any_size()).map_or(run, std::slice::from_ref) {
+            let row = chunk.row(*row as usize);
+            seen.extend(row.cells().filter(|cell| cell.index != Index::default()).map(|cell| (cell.field, cell.index)));
+        }
+    }
+
+    fn add_digits(&mut self, chunk: &Chunk, record: usize, run: &[u32], router: &Router) {
+        for row in run.iter().map(|row| chunk.row(*row as usize)) {
+            let own = row.cells().filter(|cell| has_digits(row.field(cell)));
+            let own = own.map(|cell| (NamedField { record, slot: row.field(cell).slot }, row.value(cell)));
+            for (field, value) in own.chain(router.fields().related().map(|field| (field, field.value(chunk, &row)))) {
+                self.digits.entry(field).or_default().widen(Digits::of(&value));
+            }
+        }
+    }
+
+    pub fn take_from(&mut self, other: &mut Survey) {
+        other.repeats.drain(..).for_each(|(key, cells)| self.repeats.entry(key).or_default().extend(cells));
+        other.digits.drain().for_each(|(field, digits)| self.digits.entry(field).or_default().widen(digits));
+    }
+}
