@@ -17,6 +17,7 @@ mod finding;
 mod ledger;
 mod pipeline;
 mod sieve;
+mod stencil;
 mod summary;
 mod totals;
 mod unique;

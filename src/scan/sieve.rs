@@ -26,7 +26,8 @@ enum Test {
     Packed,
     /// Any bytes of the right length are a number.
     Binary,
-    Date(Box<Template>),
+    /// A date, or text under a simple pattern.
+    Template(Box<Template>),
 }
 
 struct Digits {
@@ -79,7 +80,7 @@ impl Sieve {
             Test::Binary => column.sift(candidates, suspects, #[inline(always)] |_, length| length == self.cell.width as usize),
             Test::Filled => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length > 0 && bytes[0] != space && bytes[0] != 0),
             Test::Packed => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length == self.cell.width as usize && is_packed(simd, bytes, length)),
-            Test::Date(template) => column.sift(candidates, suspects, #[inline(always)] |bytes, length| template.fits(simd, bytes, length)),
+            Test::Template(template) => column.sift(candidates, suspects, #[inline(always)] |bytes, length| template.fits(simd, bytes, length)),
             Test::Number(digits) => column.sift(candidates, suspects, #[inline(always)] |bytes, length| {
                 let is_cut = column.is_fixed && length != self.cell.width as usize;
                 !is_cut && digits.fit(simd, bytes, length, zero, space)
@@ -92,12 +93,19 @@ impl Test {
     fn new(field: &Field, cell: &Cell, reader: &Reader) -> Option<Test> {
         // One byte for each character, as the file spells it.
         let spell = |byte: u8| reader.spell(char::from(byte).encode_utf8(&mut [0; 4]))?.first().copied();
-        if field.is_constrained() || field.scale.is_some() || field.required && !field.nulls.is_empty() {
+        if field.scale.is_some() || field.required && !field.nulls.is_empty() {
             return None;
+        }
+        if field.is_constrained() {
+            let has_others = field.allowed.is_some() || field.min.is_some() || field.max.is_some();
+            let pattern = field.pattern.as_ref().filter(|_| matches!(field.kind, FieldKind::Text) && !has_others)?;
+            return Some(Test::Template(Box::new(Template::new(&super::stencil::of_pattern(pattern)?, spell)?)));
         }
         Some(match &field.kind {
             FieldKind::Text => Test::Filled,
-            FieldKind::Moment(_, formats) => Test::Date(Box::new(Template::new(formats.first()?.stencil()?, spell)?)),
+            FieldKind::Moment(_, formats) => {
+                Test::Template(Box::new(Template::new(formats.first()?.stencil()?, spell)?))
+            }
             FieldKind::Number(format) => match format.storage {
                 Storage::Display => Test::Number(Box::new(Digits::new(format, field, spell)?)),
                 _ if reader.unit_bytes() > 1 || format.scale < 0 => return None,

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::sieve::{Memo, footprint, plain_digits};
 use super::{Basis, Chunk, Control, Finding, GroupId, Outcome};
-use crate::expr::{Expr, FieldRef, Scope};
+use crate::expr::{Expr, FieldRef, Operation, Scope};
 use crate::layout::{Cell, Check, FieldKind, Index, Layout, Measure, RowMeasure};
 use crate::record::{Fault, Kind, Row, Sides};
 use crate::value::{Decimal, Storage, Value};
@@ -347,10 +347,20 @@ impl Chunk {
         let field = cell.map(|cell| &record.fields[cell.field]);
         running.scale = field.filter(|_| measure.add.is_some()).map_or(0, |field| field.decimals());
         // The usual sum is of plain digits, under a filter on a short code; it needs no `Row`.
-        let is_plain = field.is_some_and(|field| field.nulls.is_empty() && field.scale.is_none() && matches!(&field.kind, FieldKind::Number(format) if format.storage == Storage::Display && format.scale >= 0));
-        let plain = cell.filter(|_| {
-            is_plain && matches!(measure.add, Some(Expr::Field(FieldRef::Own(_)))) && !self.rows.is_wrapped()
+        let is_plain = field.is_some_and(|field| {
+            let adds_itself = match (&measure.add, &field.kind) {
+                (Some(Expr::Field(FieldRef::Own(_))), FieldKind::Number(format)) => {
+                    format.storage == Storage::Display && format.scale >= 0
+                }
+                // A hash total adds identifiers, which are text so that they keep their zeros.
+                (Some(Expr::Apply(Operation::Number, text)), FieldKind::Text) => {
+                    matches!(text[..], [Expr::Field(FieldRef::Own(_))])
+                }
+                _ => false,
+            };
+            adds_itself && field.nulls.is_empty() && field.scale.is_none()
         });
+        let plain = cell.filter(|_| is_plain && !self.rows.is_wrapped());
         let filter =
             measure.filter.as_ref().map(|filter| (filter, footprint([filter], record, dialect.is_delimited())));
         let (locator, mut sum) = (self.rows.locator(), 0);

@@ -177,6 +177,11 @@ impl MomentFormat {
 }
 
 impl Stencil {
+    /// One that is no date: only the least and the greatest byte at each place.
+    pub fn of_places(bytes: Vec<(u8, u8)>) -> Stencil {
+        Stencil { bytes, ..Stencil::default() }
+    }
+
     fn of(items: &[Item]) -> Option<Stencil> {
         let mut stencil = Stencil::default();
         for item in items {
