@@ -24,7 +24,7 @@ pub struct TotalCall<'a> {
 }
 
 /// Each function: its name, what it takes and what it gives.
-const FUNCTIONS: [(&str, Operation, &[Type], Type); 12] = [
+const FUNCTIONS: [(&str, Operation, &[Type], Type); 13] = [
     ("abs", Operation::Abs, &[Type::Number], Type::Number),
     ("ceil", Operation::Ceil, &[Type::Number], Type::Number),
     ("floor", Operation::Floor, &[Type::Number], Type::Number),
@@ -33,6 +33,7 @@ const FUNCTIONS: [(&str, Operation, &[Type], Type); 12] = [
     ("upper", Operation::Upper, &[Type::Text], Type::Text),
     ("number", Operation::Number, &[Type::Text], Type::Number),
     ("substr", Operation::Substr, &[Type::Text, Type::Number, Type::Number], Type::Text),
+    ("checksum", Operation::Checksum, &[Type::Text, Type::Text], Type::Number),
     ("if", Operation::If, &[Type::Bool, Type::Any, Type::Any], Type::Any),
     ("blank", Operation::Blank, &[Type::Any], Type::Bool),
     ("at", Operation::At, &[Type::Number, Type::Number], Type::Text),

@@ -136,6 +136,7 @@ fn apply<'a>(operation: Operation, arguments: &'a [Expr], scope: &dyn Scope<'a>)
                 &rest[..skip(rest, length)]
             })
         }
+        Checksum => checksum(&first.text(scope)?, &arguments[1].text(scope)?).map_or(Value::Unreadable, Value::from),
         If => match first.eval(scope) {
             Value::Unreadable => Value::Unreadable,
             test => arguments[if test.is_true() { 1 } else { 2 }].eval(scope),
@@ -169,6 +170,13 @@ fn decide<'a>(decisive: bool, values: impl Iterator<Item = Value<'a>>) -> Value<
         }
     }
     outcome
+}
+
+/// Each digit times its weight; the weights repeat. `None` unless both are digits alone.
+fn checksum(digits: &str, weights: &str) -> Option<i64> {
+    let digit = |byte: u8| char::from(byte).to_digit(10).map(i64::from);
+    let mut weights = weights.bytes().cycle();
+    digits.bytes().map(|byte| Some(digit(byte)? * digit(weights.next()?)?)).sum()
 }
 
 fn part_of<'a>(text: Cow<'a, str>, part: impl Fn(&str) -> &str) -> Value<'a> {

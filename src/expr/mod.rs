@@ -149,6 +149,7 @@ pub enum Operation {
     Upper,
     Number,
     Substr,
+    Checksum,
     If,
     Blank,
     At,

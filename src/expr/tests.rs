@@ -56,6 +56,7 @@ fn these_hold() {
     for text in [
         "1 + 2 * 3 = 7 and 10 - 2 - 3 = 5 and -2 * -3 = 6",
         "amount = 12.5 AND NOT amount < 12",
+        "checksum('1234', '31') = 18 and checksum('007', '739') = 63",
         "ceil(105 / 10) = 11 and 17 % 10 = 7",
         "`odd name` = 'Zoë''s' and len(`odd name`) = 5 and substr(`odd name`, 3, 1) = 'ë'",
         "upper(trim(' a ')) in ('A', 'B') and 3 not in (1, 2)",
