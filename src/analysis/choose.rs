@@ -61,13 +61,19 @@ pub struct Candidate {
 impl Candidate {
     fn new(entry: library::Entry, trial: &Trial, overrides: &[String]) -> Candidate {
         let mut description = None;
+        let mut judge = |text: &LayoutText| {
+            let with = |text: LayoutText| LayoutText { overrides: overrides.to_vec(), ..text };
+            let compile = || Layout::compile(with(text.clone()));
+            // A built-in layout is known to be sound, so it is read in full only if it may fit.
+            let (spec, layout) = match library::outline(text) {
+                Some(outline) => (with(outline).parse()?, None),
+                None => compile().map(|layout| (layout.spec.clone(), Some(layout)))?,
+            };
+            description.clone_from(&spec.description);
+            trial.rule_out(&spec).map_or_else(|| trial.fit(layout.map_or_else(compile, Ok)?), Ok)
+        };
         let fit = entry.text.and_then(|text| {
-            let overridden = LayoutText { overrides: overrides.to_vec(), ..text.clone() };
-            let fit = overridden.parse().map_err(Into::into).and_then(|spec| {
-                description.clone_from(&spec.description);
-                trial.fit(overridden, spec)
-            });
-            fit.or_else(|error| {
+            judge(&text).or_else(|error: anyhow::Error| {
                 // An override or an encoding that does not suit a layout is no fault of the layout's.
                 Layout::compile(text)?;
                 Ok(Fit::none(library::first_problem(&error)))

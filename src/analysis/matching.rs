@@ -34,20 +34,24 @@ impl Trial<'_> {
         Trial { source, head: Source::from_bytes(source.path(), &bytes[..bytes.len().min(SAMPLE_BYTES)]) }
     }
 
-    /// The quick tests come first, so that a layout which cannot fit is never compiled.
-    pub fn fit(&self, text: LayoutText, spec: LayoutSpec) -> Result<Fit> {
-        let source = self.source;
-        if spec.file.filename_required && is_named(source, &spec.file) == Some(false) {
-            return Ok(Fit::none(format!("it is only for files named {}", spec.file.filename.unwrap_or_default())));
+    /// Quick tests that need no more than a layout's outline. Gives the fit if they rule it out.
+    pub fn rule_out(&self, outline: &LayoutSpec) -> Option<Fit> {
+        let file = &outline.file;
+        if file.strict_choice && is_named(self.source, file) == Some(false) {
+            return Some(Fit::none(format!("it is only for files named {}", file.filename.as_ref()?)));
         }
-        if has_a_code(&self.head, &spec) == Some(false) {
-            return Ok(Fit::none("none of the first rows has one of its codes"));
-        }
-        let is_named = is_named(source, &spec.file) == Some(true);
-        let reader = Reader::open(source.clone(), Layout::from_spec(text, spec)?)?;
+        (!has_a_code(&self.head, outline)?).then(|| Fit::none("none of the first rows has one of its codes"))
+    }
+
+    pub fn fit(&self, layout: Layout) -> Result<Fit> {
+        let (is_named, is_strict) = (is_named(self.source, layout.file()) == Some(true), layout.file().strict_choice);
+        let reader = Reader::open(self.source.clone(), layout)?;
         let scanner = Scanner { chunk_bytes: SAMPLE_BYTES, ..Scanner::new(reader.clone()) };
         let mut fit = Fit { reader: Some(reader), is_named, ..Fit::default() };
         fit.judge(&scanner.derive(&scanner.start())?);
+        if is_strict && (fit.header == Header::Most || fit.percent_sound() <= 50) {
+            return Ok(Fit::none("it is only for files that it reads with few errors"));
+        }
         Ok(fit)
     }
 }

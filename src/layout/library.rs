@@ -30,6 +30,17 @@ pub fn built_in() -> impl Iterator<Item = LayoutText> {
     files.filter_map(|file| Some(LayoutText::new(file.path().file_stem()?.to_str()?, file.contents_utf8()?)))
 }
 
+/// A built-in layout, or a copy of one, with each list of fields cut to one empty field. It is not fit to
+/// compile, but it tells the framing and the codes, and parses in a fraction of the time.
+pub fn outline(text: &LayoutText) -> Option<LayoutText> {
+    BUILT_IN.files().find(|file| file.contents() == text.toml.as_bytes())?;
+    let mut parts = text.toml.split("\nfields = [\n");
+    let start = parts.next()?;
+    let after_lists = parts.map(|part| Some(part.split_once("\n]\n")?.1));
+    let kept: Vec<&str> = [Some(start)].into_iter().chain(after_lists).collect::<Option<_>>()?;
+    Some(LayoutText::new(&text.stem, kept.join("\nfields = [{}]\n")))
+}
+
 /// Each built-in sample's file name and bytes. Its stem is its layout's name.
 pub fn samples() -> impl Iterator<Item = (&'static Path, &'static [u8])> {
     let files = BUILT_IN.get_dir("samples").into_iter().flat_map(Dir::files);

@@ -54,8 +54,8 @@ pub struct FileSpec {
     pub code_at: Option<u32>,
     /// A glob that helps to choose this layout.
     pub filename: Option<String>,
-    /// Without `-l`, the layout is taken only for a file whose name matches `filename`.
-    pub filename_required: bool,
+    /// Without `-l`, the layout is taken only if the file's name and header row match and most rows have no error.
+    pub strict_choice: bool,
 }
 
 /// What positions and lengths count.

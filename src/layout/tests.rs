@@ -107,3 +107,17 @@ fn like_takes_the_keys_that_a_field_leaves_out() {
     let error = compile(&toml.replacen("a.sum", "a.summ", 1)).unwrap_err();
     assert_eq!(error.problems[0].remedy.as_deref(), Some("did you mean `a.sum`?"));
 }
+
+#[test]
+fn an_outline_is_its_layout_without_the_fields() {
+    let bare = |text: &LayoutText| {
+        let mut spec = text.parse().unwrap();
+        spec.record.iter_mut().flat_map(|record| &mut record.fields).for_each(|field| *field = Default::default());
+        spec.record.iter_mut().for_each(|record| record.fields.truncate(1));
+        spec
+    };
+    for text in library::built_in() {
+        assert_eq!(bare(&library::outline(&text).unwrap()), bare(&text));
+    }
+    assert!(library::outline(&LayoutText::new("nacha", "[file]")).is_none());
+}

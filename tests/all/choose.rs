@@ -93,6 +93,8 @@ fn the_examples_leave_other_files_alone() {
         assert_eq!(claimants("data.txt", &sample(example)), [""; 0]);
     }
     assert_eq!(claimants("customers.psv", "Id|Name|City|Since\n1|Ada|Oslo|2020\n"), [""; 0]);
+    assert_eq!(claimants("customers.psv", "Name|Since|Phone|OptIn\nAda|2020-01-14|555|Y\n"), [""; 0]);
+    assert_eq!(claimants("patients.txt", "001Jones     10/28/1947\n00212 High Street\n00337519\n"), [""; 0]);
     assert_eq!(claimants("parts.csv", "10001,bolt,0.10\n10002,nut,0.05\n"), [""; 0]);
 }
 

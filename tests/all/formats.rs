@@ -91,6 +91,7 @@ fn each_change_is_caught_by_the_checks_that_cover_it() {
         ("nacha", "0000184250", "0000184251", "control:credits"),
         ("nacha", "632992001159", "632992001259", "control:entry_hash mismatch:check_digit"),
         ("nacha", "632992001159", "637992001159", "control:credits control:debits"),
+        ("nacha", "632992001159", "63299200 159", "field:receiving_bank"),
         ("nacha", "FLOUR         1", "FLOUR         0", "rule"),
         ("nacha", "0002VALLEY", "0003VALLEY", "control:addenda_count"),
         ("nacha", "MEI TANAKA", "MÉI TANAKA", "length"),

@@ -67,7 +67,7 @@ impl Compiler<'_> {
                 "`after_delimiter` is for the terminator of a delimited file",
                 "",
             ),
-            ("filename_required", file.filename_required && file.filename.is_none(), "there is no `filename`", ""),
+            ("strict_choice", file.strict_choice && file.filename.is_none(), "`strict_choice` needs a `filename`", ""),
             ("suffix", !delimited && file.suffix.is_some(), "`suffix` needs a `delimiter`", ""),
             ("suffix", file.suffix.as_deref() == Some(""), "a suffix cannot be empty", ""),
             (
