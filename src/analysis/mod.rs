@@ -7,6 +7,7 @@ pub mod explore;
 mod fit;
 pub mod infer;
 mod matching;
+pub mod offer;
 mod report;
 
 pub use cause::{Cause, Comparison, Example, Sort, causes, explain, families, repair};

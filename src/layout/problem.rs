@@ -138,6 +138,13 @@ impl LayoutText {
         LayoutError { text: Box::new(self.clone()), problems }
     }
 
+    /// The line that a problem is on, counted from 1.
+    pub fn line_of(&self, problem: &Problem) -> Option<usize> {
+        let document = toml_edit::Document::parse(self.toml.as_str()).ok();
+        let span = problem.span(&self.toml, document.as_ref().map(|document| document.as_item()))?;
+        Some(self.toml.get(..span.start)?.matches('\n').count() + 1)
+    }
+
     /// Reads the TOML and applies the overrides and each `like`, with no further checks.
     pub fn parse(&self) -> Result<LayoutSpec, LayoutError> {
         let mut spec: LayoutSpec =

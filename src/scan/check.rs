@@ -1,6 +1,6 @@
 //! Checks a chunk's rows, one type and one field at a time, so that dispatch is paid once a chunk.
 
-use super::sieve::{Memo, footprint};
+use super::sieve::{Memo, Sieve, footprint};
 use super::totals::Sums;
 use super::{Chunk, Finding};
 use crate::expr::{Expr, FieldRef};
@@ -113,24 +113,8 @@ impl Chunk {
 
         let (locator, text) = (self.rows.locator(), self.rows.text());
         for sieve in &self.plan.sieves[number] {
-            suspects.clear();
-            let cell = &sieve.cell;
-            // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
-            let is_self_contained = record.continued_by.is_none() && record.fields[cell.field].scale.is_none();
-            if record.continued_by.is_some() && !self.rows_of(Kind::CONTINUATION).is_empty() {
-                suspects.extend(sound);
-            } else {
-                sieve.sift(&self.rows, sound, suspects);
-            }
-            for row in suspects.iter().map(|row| *row as usize) {
-                let span = locator.span(row, cell.start, cell.width);
-                // An empty span may be a blank value or an absent one, which matters if one is required.
-                let can_recall = is_self_contained && !(span.is_empty() && record.fields[cell.field].required);
-                let has_flaw = || u8::from(self.row(row).flaw(cell).is_some());
-                if !can_recall || flaws.recall(&self.rows, text, number << 16 | cell.field, span, has_flaw) != 0 {
-                    findings.extend(flaw(&self.row(row), cell));
-                }
-            }
+            self.sift(number, sieve, sound, suspects, flaws);
+            findings.extend(self.each(suspects).filter_map(|row| flaw(&row, &sieve.cell)));
         }
 
         for (number, check) in record
@@ -155,8 +139,33 @@ impl Chunk {
         }
     }
 
+    /// Leaves in `failing` those of these rows in which the sieve's cell has a flaw.
+    pub(super) fn sift(&self, number: usize, sieve: &Sieve, rows: &[u32], failing: &mut Vec<u32>, flaws: &mut Memo) {
+        let (record, cell) = (&self.layout().records[number], &sieve.cell);
+        let (locator, text) = (self.rows.locator(), self.rows.text());
+        // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
+        let is_self_contained = record.continued_by.is_none() && record.fields[cell.field].scale.is_none();
+        failing.clear();
+        if record.continued_by.is_some() && !self.rows_of(Kind::CONTINUATION).is_empty() {
+            failing.extend(rows);
+        } else {
+            sieve.sift(&self.rows, rows, failing);
+        }
+        failing.retain(|row| {
+            let span = locator.span(*row as usize, cell.start, cell.width);
+            // An empty span may be a blank value or an absent one, which matters if one is required.
+            let can_recall = is_self_contained && !(span.is_empty() && record.fields[cell.field].required);
+            let has_flaw = || u8::from(self.row(*row as usize).flaw(cell).is_some());
+            0 != if can_recall {
+                flaws.recall(&self.rows, text, number << 16 | cell.field, span, has_flaw)
+            } else {
+                has_flaw()
+            }
+        });
+    }
+
     /// The sizes at which a row of this type surely has the right shape; `None` if each row must be asked.
-    fn sure_sizes(&self, record: &RecordType) -> Option<(u32, u32)> {
+    pub(super) fn sure_sizes(&self, record: &RecordType) -> Option<(u32, u32)> {
         let (extent, has_faults) = (
             record.shape.fixed.extent,
             self.rows.faults().iter().any(|(_, fault)| !matches!(fault, Fault::LineEnd { .. })),

@@ -16,6 +16,7 @@ mod filter;
 mod finding;
 mod ledger;
 mod pipeline;
+pub mod score;
 mod sieve;
 mod stencil;
 mod summary;

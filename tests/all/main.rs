@@ -18,3 +18,4 @@ mod pty;
 mod screen;
 mod support;
 mod triage;
+mod workbench;

@@ -4,6 +4,7 @@
 //! [`History`] holds the texts for undo and redo.
 
 mod document;
+mod rename;
 mod strip;
 
 use serde_json::Value;

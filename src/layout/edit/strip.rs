@@ -151,23 +151,28 @@ impl<'a> Strip<'a> {
         })
     }
 
-    /// Makes a field start at a position: the rest of the field that is there, or the rest of a gap. In a
-    /// delimited record, a new column pushes the later ones.
+    /// Adds a field that belongs to no run. A later field stays where it is, but a later column is pushed.
+    pub fn added(&self, range: Range<u32>) -> Vec<Change> {
+        let before = self.spans.iter().rposition(|span| span.start < range.start);
+        let first = || Place::top("record").item(self.record).key("fields").item(0);
+        let place = before.map_or_else(first, |before| next(&self.place(before).0[..4]));
+        let after = (0..self.spans.len()).find(|span| self.place(*span).0.starts_with(&place.0));
+        let pinned = after.filter(|_| !self.layout.is_delimited()).map(|after| self.pinned(after));
+        let follows = range.start == before.map_or(0, |before| self.spans[before].end);
+        pinned.into_iter().chain([Change::Insert(place, self.new_field(range, follows))]).collect()
+    }
+
+    /// Writes out a field's start, so that it stays there.
+    fn pinned(&self, span: usize) -> Change {
+        Change::set(self.place(span), "start", self.spans[span].start + 1)
+    }
+
+    /// Makes a field start at a position: the rest of the field that is there, the rest of a gap, or a column.
     pub fn split(&self, position: u32) -> Result<Vec<Change>> {
-        let (inside, is_delimited) = (self.at(position), self.layout.is_delimited());
-        let before = inside.filter(|_| !is_delimited).or(self.spans.iter().rposition(|span| span.end <= position));
-        // A field in a gap belongs to no run.
-        let place = match before {
-            Some(before) if inside.is_some() => next(&self.place(before).0),
-            Some(before) => next(&self.place(before).0[..4]),
-            None => Place::top("record").item(self.record).key("fields").item(0),
-        };
-        let free = before.map_or(0, |before| self.spans[before].end);
-        let Some(span) = inside.filter(|_| !is_delimited) else {
+        let Some(span) = self.at(position).filter(|_| !self.layout.is_delimited()) else {
             let later = self.spans.iter().map(|span| span.start).filter(|start| *start > position).min();
             let length = self.record().lengths.iter().max().copied().unwrap_or(self.size);
-            let field = self.new_field(position..later.unwrap_or(length).max(position + 1), position == free);
-            return Ok(vec![Change::Insert(place, field)]);
+            return Ok(self.added(position..later.unwrap_or(length).max(position + 1)));
         };
         let (own, spec) = (self.spans[span], self.spec(span));
         ensure!(own.start < position, "`{}` starts here already; move to where the new field starts", self.name(span));
@@ -180,7 +185,7 @@ impl<'a> Strip<'a> {
             changes.push(Change::set(self.place(span), "rest", Value::Null));
         }
         changes.extend(self.stretched(span, position));
-        changes.push(Change::Insert(place, field));
+        changes.push(Change::Insert(next(&self.place(span).0), field));
         Ok(changes)
     }
 
@@ -210,7 +215,7 @@ impl<'a> Strip<'a> {
     /// Leaves a gap where a field was. A column's place is taken by the next.
     pub fn remove(&self, span: usize) -> Vec<Change> {
         let later = self.spans.get(span + 1).filter(|_| !self.layout.is_delimited());
-        let pinned = later.map(|later| Change::set(self.place(span + 1), "start", later.start + 1));
+        let pinned = later.map(|_| self.pinned(span + 1));
         pinned.into_iter().chain([Change::Remove(self.place(span).clone())]).collect()
     }
 

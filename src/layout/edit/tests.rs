@@ -95,3 +95,21 @@ fn an_edit_after_an_undo_drops_what_was_undone() {
     assert!(!history.redo());
     assert!(history.undo() && *history.current() == 0);
 }
+
+#[test]
+fn a_rename_reaches_every_use_of_the_name() {
+    let toml = r#"groups = { all = "item (item | end)+" }
+[[record]]
+name = "item"
+code = "I"
+fields = [{ name = "side", length = 4 }, { name = "n", length = 2, type = "int", when = "side != 'side'" }]
+[[record]]
+name = "end"
+fields = [{ name = "total", like = "item.n", equals = "sum(item.n where side = 'item') + count(item)" }]
+"#;
+    let layout = Layout::compile(LayoutText::new("", toml)).unwrap();
+    let renamed = |changes: Vec<Change>| apply(toml, &changes).unwrap();
+    assert_eq!(renamed(layout.rename_record(0, "row")), toml.replace("item", "row").replace("'row'", "'item'"));
+    assert_eq!(renamed(layout.rename_field(0, 0, "way")), toml.replace("side", "way").replace("'way'", "'side'"));
+    assert!(renamed(layout.rename_field(0, 1, "a b")).contains(r#"like = "item.a b", equals = "sum(item.`a b` where"#));
+}

@@ -7,7 +7,7 @@ mod rows;
 pub use find::names;
 pub use rows::copy;
 
-use super::screens::{explore, export, lists, picker};
+use super::screens::{explore, export, lists, picker, workbench};
 use super::state::Way::{Back, Forward};
 use super::{Key, Reaction, Session};
 
@@ -19,7 +19,7 @@ pub struct Command {
     pub run: fn(&mut Session) -> Reaction,
 }
 
-const fn command(
+pub const fn command(
     name: &'static str,
     keys: &'static [&'static str],
     about: &'static str,
@@ -87,13 +87,16 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("copy-row", &["Y"], "copy this row", rows::copy_row),
         command("copy-group", &["ctrl-y"], "copy this group", rows::copy_group),
     ]),
+    ("Layout", &[
+        command("workbench", &["L"], "edit the layout over this type's rows", workbench::open),
+    ]),
     ("View", &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
         command("layouts", &["o"], "why this layout; switch to another", picker::open),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
-        command("quit", &["q", "ctrl-c"], "quit", |_| Reaction::Quit),
+        command("quit", &["q", "ctrl-c"], "quit", |session| workbench::before_quit(session, |_| Reaction::Quit)),
     ]),
 ];
 
@@ -109,6 +112,7 @@ pub const HINTS: &[(&str, &str)] = &[
     ("quit", "quit"),
     ("table", "table"),
     ("profile", "profile"),
+    ("workbench", "layout"),
     ("next-field", "field"),
     ("fold", "fold"),
     ("hex", "hex"),

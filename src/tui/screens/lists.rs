@@ -17,12 +17,16 @@ fn command_item(command: &'static Command, theme: Theme, name: Option<&str>) -> 
 }
 
 pub fn help(session: &mut Session) -> Reaction {
-    let theme = session.theme;
+    Reaction::open(Menu::new("Keys", key_items(commands::SECTIONS, session.theme)))
+}
+
+/// A table of commands as a menu's items.
+pub fn key_items(sections: &[(&'static str, &'static [Command])], theme: Theme) -> Vec<Item> {
     let section = |(heading, commands): &(&'static str, &'static [Command])| {
         let commands = commands.iter().map(move |command| command_item(command, theme, None));
         [Item::heading(Line::styled(*heading, theme.faint().underlined()))].into_iter().chain(commands)
     };
-    Reaction::open(Menu::new("Keys", commands::SECTIONS.iter().flat_map(section).collect()))
+    sections.iter().flat_map(section).collect()
 }
 
 pub fn palette(session: &mut Session) -> Reaction {

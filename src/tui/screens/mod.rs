@@ -6,6 +6,7 @@ pub mod lists;
 mod menu;
 pub mod picker;
 mod prompt;
+pub mod workbench;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Rect};

@@ -169,6 +169,11 @@ impl Document {
         self.scan.is_running()
     }
 
+    /// Ends the scan early, for a document that is about to be replaced.
+    pub fn stop(&self) {
+        self.scan.cancel().cancel();
+    }
+
     /// Verdicts on groups that span chunks, as far as the scan has come.
     pub fn late(&self) -> &Arc<Late> {
         &self.late

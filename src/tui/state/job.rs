@@ -55,6 +55,11 @@ impl<T: Send + 'static> Job<T> {
         }))
     }
 
+    /// The flag that stops it.
+    pub fn cancel(&self) -> &Cancel {
+        &self.work.cancel
+    }
+
     /// Whether [`Self::poll`] has yet to give the result.
     pub fn is_running(&self) -> bool {
         self.thread.is_some()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
-use super::{At, Document, Folds, Reach, Selection, Spot, Way};
+use super::{At, Bench, Document, Folds, LayoutFile, Reach, Selection, Spot, Way};
 use crate::analysis::Choice;
 use crate::expr::Mistake;
 use crate::layout::Cell;
@@ -33,6 +33,8 @@ type Goal = (Box<dyn Fn(&Session) -> Reach<Spot>>, String);
 
 pub struct Session {
     pub document: Document,
+    pub layout_file: LayoutFile,
+    pub bench: Bench,
     pub theme: Theme,
     pub cursor: Spot,
     /// Which of the row's cells is selected.
@@ -70,6 +72,8 @@ impl Session {
     pub fn with_document(document: Document, theme: Theme) -> Session {
         Session {
             cursor: document.first(Way::Forward).ok().flatten().unwrap_or_default(),
+            layout_file: LayoutFile::new(document.choice.clone()),
+            bench: Bench::default(),
             document,
             theme,
             field: 0,
@@ -115,6 +119,7 @@ impl Session {
 
     pub fn is_busy(&self) -> bool {
         self.document.is_scanning()
+            || self.bench.is_busy()
             || self.filtered.iter().chain(self.search.iter().map(|search| &search.rows)).any(Selection::is_busy)
     }
 
@@ -125,7 +130,7 @@ impl Session {
 
     /// Takes in what background work has done. Tells whether there was any.
     pub fn tick(&mut self) -> bool {
-        let mut changed = self.document.refresh();
+        let mut changed = self.watch_layout() | self.document.refresh();
         for selection in self.filtered.iter_mut().chain(self.search.iter_mut().map(|search| &mut search.rows)) {
             changed |= selection.refresh(&self.document);
         }

@@ -56,7 +56,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     verdict.right_aligned().render(area, buffer);
 }
 
-fn verdict(session: &Session) -> Line<'static> {
+pub fn verdict(session: &Session) -> Line<'static> {
     let (document, theme) = (&session.document, session.theme);
     let (summary, mut line) = (&document.summary, Line::default());
     for (count, noun, severity) in

@@ -17,6 +17,7 @@ use unicode_width::UnicodeWidthChar;
 
 use super::state::{At, Way};
 use super::{Reaction, Session};
+pub use bars::verdict;
 use glyphs::Part;
 
 /// From this width the panes stand beside the rows; below it they stack.

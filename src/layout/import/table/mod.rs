@@ -198,6 +198,8 @@ impl Counting {
         if rows.iter().all(|row| row.start.is_some()) {
             rows.sort_by_key(|row| row.start);
         }
+        // Among ranges, a lone position is a field of one.
+        let has_ranges = rows.iter().any(|row| row.end.is_some());
         // `next` is the first free position, as the table counts; it is unknown after a row that is in doubt.
         let (mut fields, mut next, mut is_sure) = (Vec::new(), self.first, false);
         for (index, row) in rows.iter().enumerate() {
@@ -207,7 +209,7 @@ impl Counting {
                 row.start.or(after.zip(stated).map(|(after, length)| after.saturating_sub(length))).unwrap_or(next);
             let by_end = after.map(|after| after.saturating_sub(start));
             let by_next = rows.get(index + 1).and_then(|next| next.start).map(|next| next.saturating_sub(start));
-            let length = row.length.or(by_end).or(row.field.length).or(by_next);
+            let length = row.length.or(by_end).or(row.field.length).or(if has_ranges { Some(1) } else { by_next });
             let rest = length.is_none() && row.start.is_some() && index + 1 == rows.len();
             let previous = index.checked_sub(1).and_then(|index| rows[index].field.name.as_deref()).unwrap_or_default();
             let mistake = match (length, by_end, row.field.length) {

@@ -1,0 +1,106 @@
+//! How well one record type's fields read. It builds no findings, so it stays quick when every row is wrong,
+//! and unlike a check it reads the fields of rows that have the wrong length.
+
+use anyhow::Result;
+
+use super::sieve::Memo;
+use super::{Chunk, Depth, Scanner};
+use crate::expr::Expr;
+use crate::record::{Context, Cut, Kind};
+
+/// How many rows of each sort are kept to look at.
+pub const KEPT_ROWS: usize = 200;
+
+/// A row's offset and line.
+pub type Found = (usize, Option<u64>);
+
+/// Some of a type's rows: how many, and the first few.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    pub count: u64,
+    pub first: Vec<Found>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Score {
+    pub rows: Tally,
+    /// The rows with the wrong length or number of columns.
+    pub misshapen: Tally,
+    /// For each field, the rows in which it is wrong.
+    pub failures: Vec<Tally>,
+    /// How much of the file was read, from 0 to 1.
+    pub share: f64,
+}
+
+impl Tally {
+    fn of(chunk: &Chunk, rows: &[u32]) -> Tally {
+        let first =
+            rows.iter().take(KEPT_ROWS).map(|row| (chunk.rows.offset(*row as usize), chunk.line(*row as usize)));
+        Tally { count: rows.len() as u64, first: first.collect() }
+    }
+
+    fn add(&mut self, later: &Tally) {
+        self.count += later.count;
+        self.first.extend(later.first.iter().take(KEPT_ROWS - self.first.len()));
+    }
+}
+
+impl Scanner {
+    /// Scores the rows of one type, and shows `progress` the score so far after each chunk.
+    pub fn score(&self, record: usize, mut progress: impl FnMut(&Score) + Send) -> Result<()> {
+        let records = &self.layout().records;
+        let needs_parents = records[record].shape.varies()
+            || records[record].fields.iter().any(|field| field.scale.is_some())
+            || records.iter().filter_map(|record| record.when.as_ref()).any(Expr::reads_context);
+        let scanner = Scanner { depth: if needs_parents { Depth::Groups } else { Depth::Rows }, ..self.clone() };
+        let mut whole = Score { failures: vec![Tally::default(); records[record].fields.len()], ..Score::default() };
+        let prepare = |chunk: &Chunk, (memo, part): &mut (Memo, Score)| {
+            *part = chunk.score(record, memo);
+            Ok(())
+        };
+        let scanned = scanner.run(prepare, |chunk, (_, part), summary| {
+            whole.rows.add(&part.rows);
+            whole.misshapen.add(&part.misshapen);
+            whole.failures.iter_mut().zip(&part.failures).for_each(|(whole, part)| whole.add(part));
+            whole.share = if chunk.is_last() { 1.0 } else { self.share(summary) };
+            progress(&whole);
+            Ok(())
+        });
+        scanned.map(drop)
+    }
+}
+
+impl Chunk {
+    fn score(&self, number: usize, memo: &mut Memo) -> Score {
+        let (record, all) = (&self.layout().records[number], self.rows_of(Kind::of(number)));
+        let (mut failing, mut suspects) = (vec![Vec::new(); record.fields.len()], Vec::new());
+        for sieve in &self.plan.sieves[number] {
+            self.sift(number, sieve, all, &mut suspects, memo);
+            failing[sieve.cell.field].extend(&suspects);
+        }
+        for row in all.iter().filter(|_| record.shape.varies()) {
+            let read = self.row(*row as usize);
+            let varying = read.cells().skip(record.shape.fixed.cells.len());
+            varying.filter(|cell| read.flaw(cell).is_some()).for_each(|cell| failing[cell.field].push(*row));
+        }
+        // A row counts once, however many of a field's repetitions are wrong.
+        for rows in &mut failing {
+            rows.sort();
+            rows.dedup();
+        }
+        let (sure, sizes) = (self.sure_sizes(record), self.rows.sizes());
+        let is_misshapen = |row: &u32| match sure {
+            Some((least, most)) if (least..=most).contains(&sizes[*row as usize]) => false,
+            Some(_) if record.lengths.len() < 2 && !matches!(self.rows.reader().dialect().cut, Cut::Descriptor(_)) => {
+                true
+            }
+            _ => self.row(*row as usize).shape_fault().is_some(),
+        };
+        Score {
+            rows: Tally::of(self, all),
+            misshapen: Tally::of(self, &Vec::from_iter(all.iter().copied().filter(is_misshapen))),
+            failures: failing.iter().map(|rows| Tally::of(self, rows)).collect(),
+            share: 0.0,
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Menus and prompts for any key of a field, a record or the file, and for types and groups. The keys, their
+//! choices and their help come from the layout's schema.
+
+use anyhow::Result;
+use ratatui::text::{Line, Span};
+use serde_json::Value;
+
+use super::{fields, tell};
+use crate::analysis::offer;
+use crate::layout::Place;
+use crate::layout::draft::{inline, stated};
+use crate::layout::edit::Change;
+use crate::layout::spec::{Amount, FieldSpec, FieldType, FileSpec, OneOrMany, RecordSpec};
+use crate::record::{Kind, Row};
+use crate::tui::screens::{Item, Menu, Prompt};
+use crate::tui::state::in_short;
+use crate::tui::theme::{Hue, Theme};
+use crate::tui::view::parts::{clip, pad};
+use crate::tui::{Reaction, Session};
+use crate::value::text::{distinct_name, grouped};
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Table {
+    /// The field at the cursor.
+    Field,
+    Record,
+    File,
+}
+
+impl Table {
+    fn schema(self) -> Value {
+        match self {
+            Table::Field => schemars::schema_for!(FieldSpec).into(),
+            Table::Record => schemars::schema_for!(RecordSpec).into(),
+            Table::File => schemars::schema_for!(FileSpec).into(),
+        }
+    }
+
+    /// Its place, and the keys that it states.
+    fn find(self, session: &mut Session) -> Result<(Place, serde_json::Map<String, Value>)> {
+        let span = (self == Table::Field).then(|| fields::selected(session)).transpose()?;
+        let (spec, record, strip) = (&session.edited_layout().spec, session.bench.record, session.strip());
+        Ok(match span {
+            Some(span) => (strip.place(span).clone(), stated(strip.spec(span), &FieldSpec::default())),
+            None if self == Table::File => (Place::top("file"), stated(&spec.file, &FileSpec::default())),
+            None => (Place::top("record").item(record), stated(&spec.record[record], &RecordSpec::default())),
+        })
+    }
+}
+
+/// A value as the user would type it.
+fn typed(value: Option<&Value>) -> String {
+    match value {
+        Some(Value::String(text)) if text.trim() == text && !text.contains(char::is_control) && !text.is_empty() => {
+            text.clone()
+        }
+        other => other.map(inline).unwrap_or_default(),
+    }
+}
+
+fn entry(theme: Theme, name: &str, value: &str, about: &Value) -> Line<'static> {
+    let about = Span::styled(clip(about.as_str().unwrap_or_default(), 70), theme.faint());
+    Line::from_iter([Span::styled(pad(name, 18), theme.accent()), pad(value, 16).into(), " ".into(), about])
+}
+
+pub fn keys(session: &mut Session, table: Table) -> Reaction {
+    let values = match table.find(session) {
+        Ok((_, values)) => values,
+        Err(error) => return tell(session, Err(error)),
+    };
+    let (schema, title) = (table.schema(), values.get("name").map_or("File".into(), |name| typed(Some(name))));
+    Reaction::open(Menu::typed(title, session.theme, move |wanted, theme| {
+        let keys = schema["properties"].as_object().into_iter().flatten();
+        let items = keys.filter(|(key, _)| *key != "fields" && key.starts_with(wanted.trim())).map(|(key, about)| {
+            let own = key.clone();
+            Item::new(entry(theme, key, &typed(values.get(key)), &about["description"]), move |session| {
+                edit(session, table, &own)
+            })
+        });
+        items.collect()
+    }))
+}
+
+/// The only values that a key can have, each with its help; none if it takes any.
+fn choices(schema: &Value, key: &str) -> Vec<(Value, Value)> {
+    let property = &schema["properties"][key];
+    let named = property["$ref"].as_str().and_then(|path| schema.pointer(path.strip_prefix('#')?)).unwrap_or(property);
+    let variants = named["oneOf"].as_array().map_or(std::slice::from_ref(named), Vec::as_slice);
+    let values = |variant: &Value| match variant["enum"].as_array() {
+        Some(values) => values.iter().map(|value| (value.clone(), Value::Null)).collect(),
+        None if variant["type"] == "boolean" => vec![(true.into(), Value::Null), (false.into(), Value::Null)],
+        None => Vec::from_iter(variant.get("const").map(|value| (value.clone(), variant["description"].clone()))),
+    };
+    variants.iter().flat_map(values).collect()
+}
+
+/// Asks for a key's value. It is read as TOML or else as text, and nothing removes the key.
+pub fn edit(session: &mut Session, table: Table, key: &str) -> Reaction {
+    let (schema, key) = (table.schema(), key.to_string());
+    let now = match table.find(session) {
+        Ok((_, values)) => typed(values.get(&key)),
+        Err(error) => return tell(session, Err(error)),
+    };
+    let items = Vec::from_iter(choices(&schema, &key).into_iter().map(|(value, about)| {
+        let (key, line) = (key.clone(), entry(session.theme, &typed(Some(&value)), "", &about));
+        let value = if value == schema["properties"][&key]["default"] { Value::Null } else { value };
+        Item::new(line, move |session| {
+            let result = set(session, table, &key, value.clone());
+            tell(session, result)
+        })
+    }));
+    if !items.is_empty() {
+        return Reaction::open(Menu::new(key, items));
+    }
+    let prompt = Prompt::new(format!("{key}: "), move |text, session| {
+        let as_text = if text.is_empty() { Value::Null } else { text.replace("\\t", "\t").into() };
+        let as_toml = text.trim().parse::<toml::Value>().ok().and_then(|value| serde_json::to_value(value).ok());
+        let tried =
+            as_toml.filter(|value| key != "name" || value.is_string()).map(|value| set(session, table, &key, value));
+        let result = match tried {
+            Some(first) => first.or_else(|error| set(session, table, &key, as_text).map_err(|_| error)),
+            None => set(session, table, &key, as_text),
+        };
+        result.map(|()| Reaction::Stay).map_err(|error| in_short(&error, false))
+    });
+    Reaction::open(prompt.holding(now))
+}
+
+/// Sets a key, with what must go with it.
+fn set(session: &mut Session, table: Table, key: &str, value: Value) -> Result<()> {
+    let (place, _) = table.find(session)?;
+    let (layout, record, strip) = (session.edited_layout(), session.bench.record, session.strip());
+    let own = vec![Change::set(&place, key, value.clone())];
+    let as_kind = |kind| [retyped(&place, kind), own.clone()].concat();
+    let attempts = match (table, key, value.as_str(), strip.at(session.bench.position)) {
+        (Table::Record, "name", Some(name), _) => vec![layout.rename_record(record, name)],
+        (Table::Field, "name", Some(name), Some(span)) => {
+            vec![layout.rename_field(record, strip.spans[span].field, name)]
+        }
+        (Table::Field, "type", ..) => vec![retyped(&place, serde_json::from_value(value).unwrap_or_default())],
+        (Table::Field, "scale" | "point" | "thousands", ..) => vec![own.clone(), as_kind(FieldType::Decimal)],
+        (Table::Field, "sign" | "storage", ..) => vec![own.clone(), as_kind(FieldType::Int)],
+        (Table::Field, "format", Some(format), _) => {
+            let has = |parts: &[&str]| parts.iter().any(|part| format.contains(part));
+            vec![as_kind(match (has(&["%Y", "%y", "%F", "%D"]), has(&["%H", "%I", "%T", "%R"])) {
+                (true, true) => FieldType::Datetime,
+                (false, true) => FieldType::Time,
+                (_, false) => FieldType::Date,
+            })]
+        }
+        // A delimited file has no lengths, which a plain or inferred layout may state.
+        (Table::File, "delimiter", ..) => {
+            vec![own.clone(), [vec![Change::set(&place, "length", Value::Null)], own.clone()].concat()]
+        }
+        _ => vec![own.clone()],
+    };
+    let mut result = Ok(());
+    for changes in attempts {
+        result = session.edit_layout(&changes);
+        if result.is_ok() {
+            break;
+        }
+    }
+    result
+}
+
+/// Gives a field a type, and drops the keys that do not go with it.
+fn retyped(place: &Place, kind: FieldType) -> Vec<Change> {
+    let kept: &[&str] = match kind {
+        FieldType::Decimal => &["scale", "point", "thousands", "sign", "storage"],
+        FieldType::Int => &["thousands", "sign", "storage"],
+        FieldType::Text | FieldType::Date | FieldType::Time | FieldType::Datetime => &[],
+    };
+    let dropped =
+        ["scale", "point", "thousands", "sign", "storage", "format"].into_iter().filter(|key| !kept.contains(key));
+    let name = serde_json::to_value(kind).ok().filter(|_| kind != FieldType::Text);
+    dropped.map(|key| Change::set(place, key, Value::Null)).chain([Change::set(place, "type", name)]).collect()
+}
+
+/// The types. The formats in which the field's values read come before the dates and times in ISO form.
+pub fn field_type(session: &mut Session) -> Reaction {
+    let span = match fields::selected(session) {
+        Ok(span) => span,
+        Err(error) => return tell(session, Err(error)),
+    };
+    let (rows, theme) = (session.bench.tried(), session.theme);
+    let plain = choices(&Table::Field.schema(), "type")
+        .into_iter()
+        .map(|(kind, _)| (entry(theme, &typed(Some(&kind)), "", &Value::Null), "type", kind));
+    let dated = offer::formats(&rows, &session.strip().spans[span]).into_iter().map(|(kind, format, read)| {
+        let (kind, about) =
+            (typed(serde_json::to_value(kind).ok().as_ref()), format!("reads {read} of {} rows tried", rows.len()));
+        (entry(theme, &kind, &format, &about.into()), "format", format.into())
+    });
+    let mut items = Vec::from_iter(plain);
+    let at = FieldType::Date as usize;
+    items.splice(at..at, dated);
+    let items = items.into_iter().map(|(line, key, value)| {
+        Item::new(line, move |session| {
+            let result = set(session, Table::Field, key, value.clone());
+            tell(session, result)
+        })
+    });
+    Reaction::open(Menu::new("type", items.collect()))
+}
+
+pub fn types(session: &mut Session) -> Reaction {
+    session.catch_up();
+    let (layout, summary) = (session.edited_layout(), &session.document.summary);
+    let line = |hue, name: &str, kind| {
+        let mark = Span::styled("■ ", session.theme.hue(hue, false));
+        Line::from_iter([mark, format!("{}{:>13}", pad(name, 26), grouped(summary.count(kind))).into()])
+    };
+    let mut items = Vec::from_iter(layout.records.iter().enumerate().map(|(index, record)| {
+        Item::new(line(Hue::of_type(layout, index), &record.name, Kind::of(index)), move |session| {
+            session.bench.position = 0;
+            session.bench_on(index);
+            Reaction::Stay
+        })
+    }));
+    let mut findings = summary.clusters().into_iter().map(|cluster| &cluster.findings[0]);
+    if let Some(offset) = findings.find(|finding| finding.kind == Kind::UNKNOWN).map(|finding| finding.offset) {
+        items.push(Item::new(line(Hue::None, "unknown: make a new type", Kind::UNKNOWN), move |session| {
+            session.go(move |session| session.document.spot_at(offset), "");
+            session.at().map_or(Reaction::Stay, |at| ask_new_type(&at.head(), |_| Reaction::Stay))
+        }));
+    }
+    Reaction::open(Menu::new("Record types", items))
+}
+
+pub fn new_type(session: &mut Session) -> Reaction {
+    session.catch_up();
+    session.cursor_to_bench();
+    session.at().map_or(Reaction::Stay, |at| ask_new_type(&at.head(), |_| Reaction::Stay))
+}
+
+/// Asks for a name and a code, adds a record as long as the row, and puts it on the bench.
+pub fn ask_new_type(row: &Row, then: fn(&mut Session) -> Reaction) -> Reaction {
+    let (layout, code, size) = (row.reader().layout(), row.code().trim_end().to_string(), row.size());
+    let has_own_length = !layout.is_delimited() && layout.file().length != Some(Amount::Number(size.into()));
+    let length = OneOrMany::from(Vec::from_iter(has_own_length.then_some(size)));
+    let name = distinct_name("record", |name| name == "record" || layout.record_named(name).is_some());
+    let prompt = Prompt::new("new type, as CODE NAME: ", move |text, session| {
+        let (code, name) = text.trim_end().rsplit_once(' ').ok_or("expected a code, a blank and a name")?;
+        let record = RecordSpec {
+            name: name.into(),
+            code: OneOrMany::One(code.into()),
+            length: length.clone(),
+            ..RecordSpec::default()
+        };
+        session.edit_layout(&[Change::AddRecord(record)]).map_err(|error| in_short(&error, false))?;
+        session.bench.position = 0;
+        session.bench_on(session.edited_layout().records.len() - 1);
+        Ok(then(session))
+    });
+    Reaction::open(prompt.holding(format!("{code} {name}")))
+}
+
+pub fn groups(session: &mut Session) -> Reaction {
+    let groups = &session.edited_layout().spec.groups;
+    let known = groups.iter().map(|(name, pattern)| format!("{name} = {pattern}")).map(|line| (clip(&line, 200), line));
+    let items = known.chain([("a new group".into(), String::new())]);
+    let items = items.map(|(label, line)| Item::new(label, move |session| ask_group(session, &line)));
+    Reaction::open(Menu::new("Groups", items.collect()))
+}
+
+/// An empty pattern removes the group.
+fn ask_group(session: &Session, now: &str) -> Reaction {
+    let spec = &session.edited_layout().spec;
+    let names = spec.record.iter().map(|record| &record.name).chain(spec.groups.keys());
+    let prompt = Prompt::new("group, as NAME = PATTERN: ", |text, session| {
+        let (name, pattern) = text.split_once('=').ok_or("expected a line such as: batch = header item+ trailer")?;
+        let change =
+            Change::set(&Place::top("groups"), name.trim(), Some(pattern.trim()).filter(|text| !text.is_empty()));
+        session.edit_layout(&[change]).map(|()| Reaction::Stay).map_err(|error| in_short(&error, false))
+    });
+    Reaction::open(prompt.holding(now).completing(names.cloned().collect()))
+}

@@ -1,0 +1,233 @@
+//! Draws the workbench: the title, the [grid](super::grid), a table of the fields with their scores, and the
+//! offer.
+
+use ratatui::Frame;
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span};
+
+use super::KEYS;
+use super::grid::{self, Grid};
+use crate::analysis::offer::{self, Shift};
+use crate::layout::edit::{Move, Strip};
+use crate::layout::lint::spell_range;
+use crate::layout::spec::FieldSpec;
+use crate::layout::{Index, draft};
+use crate::record::Row;
+use crate::tui::Session;
+use crate::tui::view::parts::{clip, heading, hints, pad, progress};
+use crate::tui::view::verdict;
+use crate::value::Value;
+use crate::value::text::{counted, grouped};
+
+/// The commands that the bottom line names, as far as there is room.
+const HINTS: [(&str, &str); 11] = [
+    ("help", "help"),
+    ("start-left start-right", "start"),
+    ("end-left end-right", "end"),
+    ("pull-end push-end", "push"),
+    ("split", "split"),
+    ("set-type", "type"),
+    ("undo", "undo"),
+    ("save", "save"),
+    ("back", "back"),
+    ("rename", "rename"),
+    ("control", "control"),
+];
+
+#[derive(Default)]
+pub struct View {
+    grid: Grid,
+    /// For the mouse: each line of the table, and the position that it stands for.
+    entries: Vec<(Rect, u32)>,
+}
+
+/// A line of the table.
+#[derive(Clone, Copy)]
+enum Entry {
+    Field(usize),
+    Gap,
+    Overlap,
+}
+
+/// Rounded down, so that 100% means every row, and up from nothing, so that 0% means none.
+fn percent(share: f64) -> String {
+    let tenths = (share * 1000.0 + 1e-9)
+        .floor()
+        .clamp(f64::from(u8::from(share > 0.0)), if share < 1.0 { 999.0 } else { 1000.0 });
+    format!("{}%", tenths / 10.0)
+}
+
+impl View {
+    /// The position and the row at a point of the screen.
+    pub fn under(&self, point: Position) -> (Option<u32>, Option<usize>) {
+        match self.entries.iter().find(|(line, _)| line.contains(point)) {
+            Some((_, position)) => (Some(*position), None),
+            None => (self.grid.position_at(point.x).filter(|_| self.is_on_rows(point.y)), self.grid.row_at(point.y)),
+        }
+    }
+
+    pub fn is_on_rows(&self, y: u16) -> bool {
+        (self.grid.area.top()..self.grid.area.bottom()).contains(&y)
+    }
+
+    pub fn draw(&mut self, frame: &mut Frame, session: &Session) {
+        let (strip, area) = (session.strip(), frame.area());
+        let mut entries =
+            Vec::from_iter(strip.spans.iter().enumerate().map(|(index, span)| (span.range(), Entry::Field(index))));
+        entries.extend(grid::gaps(session).into_iter().map(|gap| (gap, Entry::Gap)));
+        entries.extend(strip.overlaps().into_iter().map(|overlap| (overlap, Entry::Overlap)));
+        entries.sort_by_key(|(range, _)| range.start);
+        let for_rows = (session.bench.rows().len() + usize::from(grid::HEAD)).min((area.height / 2).into());
+        let for_table = (entries.len() + 1).min(usize::from(area.height).saturating_sub(for_rows + 3));
+        let heights = [1, 0, for_table as u16, 1, 1]
+            .map(|height| if height == 0 { Constraint::Fill(1) } else { Constraint::Length(height) });
+        let [top, rows, table, news, bottom] = Layout::vertical(heights).areas(area);
+        let width = usize::from(area.width);
+        title(frame, top, session);
+        self.grid.draw(rows, frame.buffer_mut(), session);
+        self.entries.clear();
+        let (mut lines, tried, position) = (table.rows(), session.bench.tried(), session.bench.position);
+        if let Some(line) = lines.next() {
+            frame.render_widget(table_heading(session, width), line);
+        }
+        let selected = entries.iter().position(|(range, _)| range.contains(&position));
+        let height = for_table.saturating_sub(1);
+        let near = selected.unwrap_or_else(|| entries.partition_point(|(range, _)| range.start < position));
+        let first = near.saturating_sub(height / 2).min(entries.len().saturating_sub(height));
+        for ((index, (range, entry)), area) in entries.iter().enumerate().skip(first).zip(lines) {
+            let mark = Span::styled(if Some(index) == selected { "▶" } else { " " }, session.theme.accent());
+            let mut line =
+                Line::from_iter([mark, Span::styled(format!("{:>9} ", spell_range(range)), session.theme.faint())]);
+            line.extend(match entry {
+                Entry::Field(span) => field(session, &strip, *span, &tried, width),
+                Entry::Gap => vec![Span::styled("! gap: no field covers this; s starts one", session.theme.doubtful())],
+                Entry::Overlap => vec![Span::styled("✗ overlap: two fields claim this", session.theme.bad())],
+            });
+            frame.render_widget(line, area);
+            self.entries.push((area, range.start));
+        }
+        frame.render_widget(latest(session, &strip, tried.len()), news);
+        frame.render_widget(status(session, width), bottom);
+    }
+}
+
+fn title(frame: &mut Frame, area: Rect, session: &Session) {
+    let (file, bench, theme) = (&session.layout_file, &session.bench, session.theme);
+    let state = if bench.is_busy() { progress(theme, " scoring", bench.score.share, 8) } else { verdict(session) };
+    let name = file
+        .text()
+        .path
+        .as_ref()
+        .and_then(|path| path.file_name())
+        .map_or(file.text().stem.as_str().into(), |name| name.to_string_lossy());
+    let rows = [counted(bench.score.rows.count, "row")].into_iter().chain(bench.is_busy().then(|| "so far".into()));
+    let facts = [
+        Some(format!(" {name}{}", if file.is_unsaved() { " (unsaved)" } else { "" })),
+        Some(session.strip().record().name.clone()),
+        Some(bench.showing.as_ref().map_or(Vec::from_iter(rows).join(" "), |showing| format!("rows {showing}"))),
+    ];
+    let room = usize::from(area.width).saturating_sub(state.width() + 1);
+    frame.render_widget(
+        Line::styled(clip(&Vec::from_iter(facts.into_iter().flatten()).join(" · "), room), Style::new().bold()),
+        area,
+    );
+    frame.render_widget(state.right_aligned(), area);
+}
+
+/// The widths of the columns for a field's name, type and value.
+fn widths(width: usize) -> [usize; 3] {
+    let room = width.saturating_sub(38).min(84);
+    [room * 9 / 25, room * 8 / 25, room * 8 / 25]
+}
+
+fn table_heading(session: &Session, width: usize) -> Line<'static> {
+    let ([name, kind, value], theme, misshapen) = (widths(width), session.theme, session.bench.score.misshapen.count);
+    let at = format!("at {}", session.bench.position + 1);
+    let titles = format!(" {at:>9} {} {} {} reads", pad("field", name), pad("type", kind), pad("value", value));
+    let shape = (misshapen > 0).then(|| Span::styled(format!("  ✗ {} wrong in size", grouped(misshapen)), theme.bad()));
+    heading(theme, [Span::styled(titles, theme.accent())].into_iter().chain(shape).collect(), width)
+}
+
+/// A field's type and the keys that go with it, in few words.
+fn kind(spec: &FieldSpec) -> String {
+    let keys = draft::stated(spec, &FieldSpec::default());
+    let word = |key: &str| keys.get(key).map(|value| value.as_str().map_or_else(|| draft::inline(value), String::from));
+    let words = [word("type").or(Some("text".into())), word("format"), word("scale"), word("storage"), word("sign")];
+    Vec::from_iter(words.into_iter().flatten()).join(" ")
+}
+
+fn field(session: &Session, strip: &Strip, index: usize, tried: &[Row], width: usize) -> Vec<Span<'static>> {
+    let (bench, theme, span, widths) = (&session.bench, session.theme, strip.spans[index], widths(width));
+    let (own, spec, row) = (&strip.record().fields[span.field], strip.spec(index), bench.rows().nth(bench.row));
+    let value = row.as_ref().and_then(|row| {
+        let cell = row.cells().find(|cell| cell.field == span.field && cell.index.is_seen_from(Index::default()))?;
+        Some(match row.value(cell) {
+            Value::Unreadable => Span::styled(pad(&row.written(cell), widths[2]), theme.bad()),
+            value => pad(&value.to_string(), widths[2]).into(),
+        })
+    });
+    let mut spans = vec![
+        format!("{} ", pad(&own.name, widths[0])).into(),
+        Span::styled(format!("{} ", pad(&kind(spec), widths[1])), theme.faint()),
+        value.unwrap_or_else(|| pad("", widths[2]).into()),
+    ];
+    spans.push(match bench.share(span.field).filter(|_| own.can_fail()) {
+        Some(1.0) => Span::styled(" ✓ 100%", theme.good()),
+        Some(share) => Span::styled(format!(" ✗ {}", percent(share)), theme.bad()),
+        None => Span::styled(if own.can_fail() { " …" } else { " any" }, theme.faint()),
+    });
+    spans.extend(change(session, span.field).map(|(before, _)| Span::styled(format!(" was {before}"), theme.faint())));
+    let cuts = strip.spans.get(index + 1).map_or(0, |next| offer::straddling(tried, &span, next));
+    if cuts * 5 > tried.len() {
+        spans.push(Span::styled(format!(" ! end cuts {cuts}/{}", tried.len()), theme.doubtful()));
+    }
+    spans.extend(spec.equals.as_ref().map(|equals| Span::styled(clip(&format!(" = {equals}"), width), theme.faint())));
+    spans
+}
+
+/// A field's share before and after the last edit, if they differ.
+fn change(session: &Session, field: usize) -> Option<(String, String)> {
+    let name = &session.edited_layout().records[session.bench.record].fields[field].name;
+    let (before, now) = (percent(*session.bench.before.get(name)?), percent(session.bench.share(field)?));
+    (before != now).then_some((before, now))
+}
+
+/// The offer, or else what the last edit changed.
+fn latest(session: &Session, strip: &Strip, tried: usize) -> Line<'static> {
+    let theme = session.theme;
+    if let Some(Shift { span, what, by, mended }) =
+        session.bench.offer.clone().filter(|offer| offer.span < strip.spans.len())
+    {
+        let name = clip(strip.name(span), 24);
+        let what = match what {
+            Move::Start => format!("the start of {name}"),
+            Move::End => format!("the end of {name}"),
+            Move::Field => name,
+            Move::FieldAndLater => format!("{name} and the later fields"),
+            Move::EndAndLater => format!("the end of {name} and the later fields"),
+        };
+        let text = format!(
+            " moves {what} {} {}: it reads in {mended} of {tried} rows",
+            by.abs(),
+            if by < 0 { "left" } else { "right" }
+        );
+        return Line::from_iter([Span::styled(" o", theme.accent()), Span::styled(text, theme.doubtful())]);
+    }
+    let changes = strip.record().fields.iter().enumerate().filter_map(|(index, field)| {
+        change(session, index).map(|(before, now)| format!(" {}: {before} to {now}", clip(&field.name, 24)))
+    });
+    Vec::from_iter(changes.take(20)).join(" ·").into()
+}
+
+fn status(session: &Session, width: usize) -> Line<'static> {
+    if let Some(notice) = &session.notice {
+        let style = if notice.is_warning { session.theme.bad() } else { Style::new() };
+        return Line::styled(clip(&format!(" {}", notice.text), width), style);
+    }
+    let key = |name: &str| {
+        Some(KEYS.iter().flat_map(|(_, commands)| *commands).find(|command| command.name == name)?.keys[0])
+    };
+    let keys = HINTS.map(|(names, word)| (String::from_iter(names.split(' ').filter_map(key)), word));
+    hints(session.theme, keys.iter().map(|(keys, word)| (keys.as_str(), *word)), width)
+}
