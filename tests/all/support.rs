@@ -69,3 +69,15 @@ impl Folder {
         serde_json::from_str(&done.stdout).unwrap_or_else(|_| panic!("exit {}: {}", done.code, done.stderr))
     }
 }
+
+/// The same cases on every run, unless `PROPTEST_CASES` or `PROPTEST_RNG_SEED` asks for others.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed, contextualize_config};
+    contextualize_config(Config {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        max_shrink_iters: 0,
+        ..Config::default()
+    })
+}
