@@ -31,6 +31,7 @@ SCENES = {
     "small.png": ("shipments.csv -l shipments", SMALL, "dark", ["ee"]),
     "lengths.png": ("parts.txt -l parts", SMALL, "light", ["eH"]),
     "export.png": ("patients.txt -l patients", (100, 30), "dark", ["x" + DOWN + RIGHT]),
+    "workbench.png": ("patients.txt -l draft.toml", (100, 22), "dark", ["L", TAB * 2]),
     "tour.gif": ("rejected.ach", (130, 30), "dark", ["", "jj", TAB * 3, "e", "e", "c", ESC, "Z", "Z", "H", "Hx", DOWN + RIGHT]),
 }
 
@@ -40,8 +41,10 @@ FONT_SIZE, CELL, MARGIN = 15, (9, 18), 12
 
 
 def prepare(folder):
-    """The samples, and a copy of one with an amount changed and a row cut short."""
+    """The samples, a layout with a field too short, and a copy of one with an amount changed and a row cut short."""
     shutil.copytree(HERE.parent / "layouts" / "samples", folder, dirs_exist_ok=True)
+    layout = (HERE.parent / "layouts" / "patients.toml").read_text()
+    (folder / "draft.toml").write_text(layout.replace('"first_name", length = 10', '"first_name", length = 9'))
     rows = (folder / "nacha.ach").read_text().splitlines()
     entries = [index for index, row in enumerate(rows) if row.startswith("6")]
     changed, cut = entries[1], entries[-1]

@@ -99,7 +99,7 @@ pub fn first_problem(error: &anyhow::Error) -> String {
 /// A layout's TOML, or the layout that a copybook stands for.
 pub fn read(path: &Path) -> Result<LayoutText> {
     let text = read_as_written(path)?;
-    if is_toml(path) || !import::is_copybook(&text.toml) {
+    if is_toml(path) || !import::is_copybook(&text) {
         return Ok(text);
     }
     let toml = import::import(&text, &import::Options::default())?.draft.to_string();

@@ -32,12 +32,21 @@ fn a_table_reads_the_same_however_people_have_it() {
         "No. Field Name Start End Length Format Description\n1 Kind 1 3 3 AN The 3 letters\n2 Payee Name 4 13 10 AN As on\nthe card\nPage 2 of 9\nNo. Field Name Start End Length Format Description\n3 Amount 14 22 9 9(7)V99\n",
         "| Name | Width | Type |\n|---|---|---|\n| kind | 3 | text |\n| payee name | 10 | |\n| amount | 9,2 | N |\n",
         "Name,Picture\nKIND,X(3)\nPAYEE-NAME,PIC X(10)\nAMOUNT,9(7)V9(2)\n",
+        "Position Length Field Name Type Contents\n1-3 3 Kind AN Must be set\n4-13 10 Payee Name As on the card\n14-22 9 Amount 9(7)V99 The amount\n",
+        "Name,Size,Type\nKind,3,A\nPayee name,10,A\nAmount,9,N2\nTotal,22,\n",
         "Kind 1 3 X(3)\nPayee Name 4 13 X(10)\nAmount 14 22 9(7)V99\n",
         "Kind\t1\t3\nPayee Name\t4\t10\nAmount\t14\t9\t9(7)V99\n",
     ];
     for table in tables {
         assert_eq!(fields(&import(table)), ["kind 1+3 0", "payee_name 4+10 0", "amount 14+9 2"], "{table}");
     }
+}
+
+#[test]
+fn a_word_of_a_name_is_not_taken_for_a_type() {
+    let done = import("Pos Name Type Notes\n1-8 Account Number AN Left justified\n9 Due Date Flag A\n");
+    assert_eq!(fields(&done), ["account_number 1+8 0", "due_date_flag 9+1 0"]);
+    assert!(!done.stdout.contains("type ="), "{}", done.stdout);
 }
 
 #[test]

@@ -65,6 +65,15 @@ fn every_source_form_gives_the_same_layout() {
 }
 
 #[test]
+fn entries_that_take_no_room_become_comments() {
+    let layout = imported("01 R.\n05 A PIC X.\n66 B RENAMES A.\n77 FLAG PIC X.\n88 IS-ON VALUE 'Y'.\n");
+    assert!(
+        layout.contains("record: 88 IS-ON\n") && layout.contains(r#"{ name = "a", start = 1, length = 1 }"#),
+        "{layout}"
+    );
+}
+
+#[test]
 fn sync_adds_slack_and_a_group_hands_down_its_usage() {
     let layout = imported("01 R.\n05 A PIC X.\n05 G COMP.\n10 A PIC S9(9) SYNC.\n10 B PIC 9.\n");
     assert!(

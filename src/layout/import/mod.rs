@@ -33,7 +33,7 @@ pub struct Imported {
 /// `source.toml` is the copybook or the table. The draft that comes back compiles.
 pub fn import(source: &LayoutText, options: &Options) -> Result<Imported, LayoutError> {
     let mut problems = Vec::new();
-    let read = if is_copybook(&source.toml) { copybook::read } else { table::read };
+    let read = if is_copybook(source) { copybook::read } else { table::read };
     let draft = read(&source.toml, options, &mut problems).map_err(|problem| problems.push(problem)).ok();
     problems.sort_by_key(|problem| problem.within.as_ref().map(|span| span.start));
     match draft.filter(|_| problems.iter().all(|problem| problem.severity == Severity::Warning)) {

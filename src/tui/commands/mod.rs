@@ -93,10 +93,10 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
     ("View", &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
-        command("layouts", &["o"], "why this layout; switch to another", picker::open),
+        command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, picker::open)),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
-        command("quit", &["q", "ctrl-c"], "quit", |session| workbench::before_quit(session, |_| Reaction::Quit)),
+        command("quit", &["q", "ctrl-c"], "quit", |session| workbench::before_leaving(session, |_| Reaction::Quit)),
     ]),
 ];
 

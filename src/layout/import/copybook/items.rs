@@ -31,6 +31,8 @@ pub struct Copybook {
     pub records: Vec<Item>,
     /// Entries that take no room in a record.
     pub asides: Vec<String>,
+    /// The last entry was such an aside, so a level 88 after it is one too.
+    is_in_aside: bool,
 }
 
 /// Reads the source in the first form that makes sense of it. If none does, the mistakes are those of the form
@@ -39,7 +41,7 @@ pub fn parse(source: &str, problems: &mut Vec<Problem>) -> Option<Copybook> {
     let mut failures = Vec::new();
     for form in [Form::Free, Form::Numbered, Form::Card] {
         let mut mistakes = Vec::new();
-        let mut book = Copybook { records: Vec::new(), asides: Vec::new() };
+        let mut book = Copybook { records: Vec::new(), asides: Vec::new(), is_in_aside: false };
         let sentences = sentences(source, form).unwrap_or_else(|problem| {
             mistakes.push(problem);
             Vec::new()
@@ -70,6 +72,7 @@ impl Copybook {
         let spelled = |words: &[Word]| Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
         let level = first.text.parse().ok().filter(|_| first.text.len() <= 2);
         let is_heading = first.is(&["FD", "SD"]) || words.len() == 2 && words[1].is(&["DIVISION", "SECTION"]);
+        self.is_in_aside = matches!(level, Some(66 | 77)) || self.is_in_aside && level == Some(88);
         match level {
             // A picture on such a line belongs to a next entry, which a missing period has joined to it.
             None | Some(66 | 78)
@@ -79,7 +82,9 @@ impl Copybook {
             }
             None if is_heading => self.asides.push(spelled(&words)),
             Some(66 | 78) => self.asides.push(spelled(&words)),
-            Some(77) => self.asides.push(format!("77 {}", entry(77, words)?.name.text)),
+            Some(level @ (77 | 88)) if self.is_in_aside => {
+                self.asides.push(format!("{level} {}", entry(level, words)?.name.text))
+            }
             Some(88) => {
                 let mut holder =
                     self.records.last_mut().ok_or_else(|| first.problem("level 88 must follow an item"))?;

@@ -13,14 +13,14 @@ use super::{Options, snake_case};
 use crate::expr::{quoted, spelt_name, suggest};
 use crate::layout::draft::Draft;
 use crate::layout::spec::{FieldType, OneOrMany, RecordSpec, Storage, Unit};
-use crate::layout::{Place, Problem};
+use crate::layout::{LayoutText, Place, Problem};
 use crate::value::Decimal;
 use crate::value::text::distinct_name;
 use items::Item;
 use place::{Landmark, Placed, Placer};
 
-/// Whether some line holds a level number, and then a picture or a usage, up to a period.
-pub fn is_copybook(text: &str) -> bool {
+/// Whether it is named as one, or some line holds a level number and then a picture, up to a period.
+pub fn is_copybook(source: &LayoutText) -> bool {
     static ENTRY: LazyLock<Regex> = LazyLock::new(|| {
         let clause = r"PIC(TURE)?\s+\S+|COMP(UTATIONAL)?-[12]|COPY\s+\S+";
         let pattern = format!(
@@ -28,7 +28,8 @@ pub fn is_copybook(text: &str) -> bool {
         );
         Regex::new(&pattern).expect("the pattern is valid")
     });
-    ENTRY.is_match(text)
+    let extension = source.path.as_ref().and_then(|path| path.extension()).unwrap_or_default();
+    ["cpy", "cob", "cbl"].iter().any(|known| extension.eq_ignore_ascii_case(known)) || ENTRY.is_match(&source.toml)
 }
 
 /// One record type to make.

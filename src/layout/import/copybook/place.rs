@@ -1,6 +1,6 @@
 //! Lays one record's items out as fields.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use indexmap::IndexMap;
@@ -52,6 +52,8 @@ pub struct Placer<'a> {
     chosen: &'a [&'a Item],
     /// The record's length when every table is full.
     full_length: u32,
+    /// Where each item ends, known from a first pass that leaves no alternative out.
+    ends: HashMap<*const Item, u32>,
     pub landmarks: Vec<Landmark<'a>>,
     names: HashSet<String>,
     /// The most that each counter of a table may hold.
@@ -73,7 +75,7 @@ impl<'a> Placer<'a> {
     pub fn record(items: &'a [Item], chosen: &'a [&'a Item]) -> Result<(Placer<'a>, Vec<Placed>), Problem> {
         let mut measuring = Placer::default();
         measuring.siblings(items, &Setting::default())?;
-        let mut placer = Placer { chosen, full_length: measuring.cursor, ..Placer::default() };
+        let mut placer = Placer { chosen, full_length: measuring.cursor, ends: measuring.ends, ..Placer::default() };
         let mut fields = placer.siblings(items, &Setting::default())?;
         while fields.pop_if(|field| field.is_padding).is_some() {}
         Ok((placer, fields))
@@ -95,8 +97,7 @@ impl<'a> Placer<'a> {
             for item in family {
                 self.cursor = start;
                 if chosen.is_some_and(|chosen| !std::ptr::eq(chosen, item)) {
-                    let mut apart = Placer { cursor: start, ..Placer::default() };
-                    end = end.max(start.saturating_add(apart.size(item, setting)?));
+                    end = end.max(self.ends[&std::ptr::from_ref(item)]);
                     continue;
                 }
                 let mut placed = self.item(item, setting, chosen.is_none() && family.len() > 1)?;
@@ -107,19 +108,12 @@ impl<'a> Placer<'a> {
                 }
                 fields.extend(placed);
                 own_end = own_end.max(self.cursor);
+                self.ends.insert(item, self.cursor);
             }
             self.cursor = end.max(own_end);
             fields.extend(padding(self.cursor - own_end));
         }
         Ok(fields)
-    }
-
-    /// The room that an alternative which is left out would take.
-    fn size(&mut self, item: &'a Item, setting: &Setting<'a>) -> Result<u32, Problem> {
-        let start = self.cursor;
-        self.full_length = u32::MAX;
-        self.item(item, setting, false)?;
-        Ok(self.cursor - start)
     }
 
     /// A group's fields stand among its neighbours', unless it repeats or shares its bytes.
@@ -195,12 +189,9 @@ impl<'a> Placer<'a> {
         let found = self.landmark(&counter.text).filter(|found| found.kind == FieldType::Int);
         let Some(name) = found.map(|found| found.name.clone()) else {
             let known = self.landmarks.iter().map(|found| found.path[0].name.text.as_str());
-            let problem = counter.problem("no whole number earlier in the record has this name");
-            return if self.full_length == u32::MAX {
-                Ok(None)
-            } else {
-                Err(problem.remedy(suggest(&counter.text, known)))
-            };
+            return Err(counter
+                .problem("no whole number earlier in the record has this name")
+                .remedy(suggest(&counter.text, known)));
         };
         let count = spelt_name(&name);
         self.counters.insert(name, most);

@@ -191,11 +191,16 @@ fn cut_by(text: &str, delimiter: u8) -> Vec<Line> {
     found
 }
 
+/// Types as codes and pictures, which are seldom words of a name.
+const TYPE_CODES: &str = r"(?:PIC )?(?:[-+S]?[X9AZV][X9AZVP.]*(?:\(\S+)?|\$\S+|A/?N|N\d?|C|D)(?: COMP\S*)?";
+const TYPE_WORDS: &str = r"[CYMDHS/:.-]{4,}|(?i:alpha\S*|num\S*|(?:var)?char\S*|text|string|int(?:eger)?|dec\S*|date\S*|time\S*|amount|money|blanks?)";
+
 /// The columns of one table.
 pub struct Columns {
     pub roles: Vec<Role>,
-    /// Finds the cells in a line that has only single blanks between them.
-    pattern: Option<Regex>,
+    /// They find the cells in a line that has only single blanks between them: with a type's code, with a
+    /// type's name, and with no type.
+    patterns: Vec<Regex>,
 }
 
 impl Columns {
@@ -209,16 +214,16 @@ impl Columns {
             Role::Start => r"(\d+(?: ?(?:-|–|—|to|thru|\.\.) ?\d+)?) ",
             Role::End => r"(\d+) ",
             Role::Length => r"(\d+(?:[.,]\d+)?|S?[X9A]\(\S+) ",
-            Role::Type => concat!(
-                r"(?:((?:PIC )?(?:[-+S]?[X9AZV][X9AZVP.]*(?:\(\S+)?|\$\S+|[CYMDHS/:.-]{4,}|A/?N|N\d?|A|C|D|",
-                r"(?i:alpha\S*|num\S*|(?:var)?char\S*|text|string|int(?:eger)?|dec\S*|date\S*|time\S*|amount|money|blanks?))",
-                r"(?: COMP\S*)?) )?"
-            ),
+            Role::Type => "TYPE",
             Role::Scale => r"(?:(\d+) )?",
             Role::Required => r"(?:((?i:[MROCYN]|N/A|yes|no|required|mandatory|optional|conditional)) )?",
             Role::Value | Role::Description | Role::Other => r"(?:(.+?) )??",
         };
-        Columns { pattern: Regex::new(&format!("^{}$", String::from_iter(roles.iter().map(cell)))).ok(), roles }
+        let pattern = format!("^{}$", String::from_iter(roles.iter().map(cell)));
+        let any = format!("(?:({TYPE_CODES}|{TYPE_WORDS}) )?");
+        let types = [format!("({TYPE_CODES}) "), format!("({TYPE_WORDS}) "), "()".into()];
+        let with = |first: &String| Regex::new(&pattern.replacen("TYPE", first, 1).replace("TYPE", &any)).ok();
+        Columns { patterns: types.iter().filter_map(with).collect(), roles }
     }
 
     /// The line's cells, each with its role.
@@ -226,13 +231,34 @@ impl Columns {
         let is_figure = |(role, cell): (&Role, &String)| {
             !matches!(role, Role::Start | Role::End | Role::Length) || cell.contains(char::is_numeric)
         };
-        let is_whole = line.cells.len() == self.roles.len() && self.roles.iter().zip(&line.cells).all(is_figure);
-        let text = line.text() + " ";
-        let cells = match self.pattern.as_ref().and_then(|pattern| pattern.captures(&text)) {
-            _ if line.is_exact || is_whole => line.cells.clone(),
-            Some(found) => found.iter().skip(1).map(|cell| cell.map_or("", |cell| cell.as_str()).into()).collect(),
-            None => Vec::new(),
+        let with_roles = |cells: Vec<String>| {
+            Vec::from_iter(self.roles.iter().copied().zip(cells).filter(|(_, cell)| !cell.is_empty()))
         };
-        self.roles.iter().copied().zip(cells).filter(|(_, cell)| !cell.is_empty()).collect()
+        if line.is_exact || line.cells.len() == self.roles.len() && self.roles.iter().zip(&line.cells).all(is_figure) {
+            return with_roles(line.cells.clone());
+        }
+        let text = line.text() + " ";
+        let Some(found) = self.patterns.iter().find_map(|pattern| pattern.captures(&text)) else { return Vec::new() };
+        let mut cells =
+            with_roles(found.iter().skip(1).map(|cell| cell.map_or("", |cell| cell.as_str()).into()).collect());
+        if let [.., (Role::Name, name), (Role::Value | Role::Description | Role::Other, prose)] = &mut cells[..] {
+            (*name, *prose) = part_name(&format!("{name} {prose}"));
+        }
+        cells
     }
+}
+
+/// Where nothing stands between a name and its description, the name ends as a sentence starts: at a word
+/// that a lower-case word follows.
+fn part_name(text: &str) -> (String, String) {
+    let words = Vec::from_iter(text.split(' '));
+    let is_plain = |word: &&str| word.starts_with(char::is_lowercase) && !["of", "to", "for", "and"].contains(word);
+    let starts_prose = |index: &usize| {
+        let word = words[*index];
+        !word.starts_with(char::is_alphanumeric)
+            || super::row::MOMENT.is_match(word)
+            || word.starts_with(char::is_uppercase) && words.get(index + 1).is_some_and(is_plain)
+    };
+    let (name, prose) = words.split_at((1..words.len()).find(starts_prose).unwrap_or(words.len()));
+    (name.join(" "), prose.join(" "))
 }

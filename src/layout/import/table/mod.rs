@@ -18,6 +18,16 @@ struct Section {
     rows: Vec<Row>,
 }
 
+impl Section {
+    /// Whether a row only adds up the lengths above it.
+    fn is_summed_by(&self, row: &Row) -> bool {
+        let sum: u64 = self.rows.iter().filter_map(|row| row.length.or(row.field.length)).map(u64::from).sum();
+        let name = row.field.name.as_deref().unwrap_or_default();
+        let is_named_so = name == "total" || name.ends_with("length") && row.start.is_none();
+        is_named_so && self.rows.len() > 2 && row.length.map(u64::from) == Some(sum)
+    }
+}
+
 pub fn read(text: &str, options: &Options, problems: &mut Vec<Problem>) -> Result<Draft, Problem> {
     let lines = cells::cut(text);
     let attempt = |columns: Option<Columns>| {
@@ -52,7 +62,7 @@ fn sections(lines: &[Line], mut columns: Option<Columns>, problems: &mut Vec<Pro
             let has_positions = columns.roles.iter().any(|role| matches!(role, Role::Start | Role::End | Role::Length));
             Row::read(&columns.read(line), &line.span, has_positions)
         });
-        let Some(row) = row else {
+        let Some(row) = row.filter(|row| sections.last().is_none_or(|section| !section.is_summed_by(row))) else {
             loose.push(line);
             continue;
         };

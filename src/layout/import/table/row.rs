@@ -33,7 +33,7 @@ static RANGE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"(?i)^(\d+)(?:\.0)?(?:\s*(?:[-–—‐‑−:/]|to|thru|through|\.\.)\s*(\d+))?$"));
 static SIZE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(\d+)(?:\s*[.,]\s*(\d+))?(?:\s*\pL+)?$"));
 static SIZED_TYPE: LazyLock<Regex> = LazyLock::new(|| pattern(r"^(.*?)\s*\(\s*(\d+)\s*(?:[.,]\s*(\d+)\s*)?\)$"));
-static MOMENT: LazyLock<Regex> =
+pub static MOMENT: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"\b(?:CC|YY|MM|DD|HH)(?:[-/.: T]?(?:YY|MM|MI|DD|HH|SS))+\b"));
 static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
@@ -76,7 +76,8 @@ impl Row {
                 (Role::Type, ..) => row.warn(format!("the type `{cell}` is not known, so it was passed over")),
                 (Role::Start | Role::End | Role::Length, ..) => {
                     let problem = problem_at(span, format!("`{cell}` is not a position or a length"));
-                    let is_date = cell.contains(char::is_alphabetic) && cell.contains(['-', '/']);
+                    let is_date =
+                        cell.contains(char::is_alphabetic) && cell.contains(char::is_numeric) && cell.contains('-');
                     row.problems
                         .push(problem.remedy(is_date.then(|| "a spreadsheet may have made a date of a range".into())));
                 }

@@ -98,7 +98,11 @@ impl Grid {
             let listed = Vec::from_iter(row.cells().filter(|_| !strip.spans.is_empty()).enumerate());
             for (number, cell) in listed.into_iter().rev() {
                 let has_flaw = row.flaw(cell).is_some();
-                let style = if has_flaw { theme.bad().not_bold().italic() } else { theme.hue(hue, number % 2 == 1) };
+                let style = match (has_flaw, number % 2 == 1) {
+                    (false, is_muted) => theme.hue(hue, is_muted),
+                    (true, false) => theme.bad().not_bold().italic(),
+                    (true, true) => theme.bad().not_bold().italic().underlined(),
+                };
                 let [start, end] =
                     [cell.start, cell.end()].map(|at| (at.saturating_sub(self.left) as usize).min(styles.len()));
                 styles[start..end].fill(if Some(cell.field) == selected { style.bold() } else { style });

@@ -15,7 +15,7 @@ use anyhow::Result;
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Frame;
 
-pub use saving::before_quit;
+pub use saving::before_leaving;
 
 use super::{Menu, lists};
 use crate::layout::edit::{History, Move};
@@ -35,7 +35,7 @@ pub const KEYS: &[(&str, &[Command])] = &[
         command("page-up", &["pageup"], "ten rows up", |session| step(session, 0, -10)),
         command("next-field", &["tab"], "next field or gap", |session| fields::tab(session, true)),
         command("previous-field", &["shift-tab"], "previous field or gap", |session| fields::tab(session, false)),
-        command("failing", &["e"], "show the rows in which this field fails, or all again", fields::failing),
+        command("failing", &["e"], "rows in which this field fails, or all again", fields::failing),
         command("type", &["T"], "another record type", settings::types),
     ]),
     ("Boundaries", &[

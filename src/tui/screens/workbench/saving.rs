@@ -80,13 +80,13 @@ pub fn editor(session: &mut Session) -> Reaction {
 }
 
 /// Asks what to do with unsaved edits of the layout, if there are any, and goes on unless the user stays.
-pub fn before_quit(session: &mut Session, then: Then) -> Reaction {
+pub fn before_leaving(session: &mut Session, then: Then) -> Reaction {
     if !session.layout_file.is_unsaved() {
         return then(session);
     }
     let items = vec![
-        Item::new("save, and quit", move |session| save(session, then)),
-        Item::new("quit without saving", then),
+        Item::new("save them first", move |session| save(session, then)),
+        Item::new("go on without saving", then),
         Item::new("stay", |_| Reaction::Stay),
     ];
     Reaction::open(Menu::new("The layout has unsaved edits", items))
