@@ -31,7 +31,7 @@ pub(super) struct Trial<'a> {
 impl Trial<'_> {
     pub fn new(source: &Source) -> Trial<'_> {
         let bytes = source.bytes();
-        Trial { source, head: Source::from_bytes(source.path(), &bytes[..bytes.len().min(SAMPLE_BYTES)]) }
+        Trial { source, head: Source::from_bytes(source.name(), &bytes[..bytes.len().min(SAMPLE_BYTES)]) }
     }
 
     /// Quick tests that need no more than a layout's outline. Gives the fit if they rule it out.
@@ -235,7 +235,7 @@ fn header(row: &Row) -> Header {
 /// Whether the file's name matches `filename`, whatever its case; `None` if there is no such glob.
 fn is_named(source: &Source, file: &FileSpec) -> Option<bool> {
     let glob = globset::Glob::new(&file.filename.as_ref()?.to_lowercase()).ok()?;
-    let name = source.path().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = source.name().file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     Some(globset::GlobSet::new([glob]).ok()?.is_match(name))
 }
 

@@ -4,6 +4,8 @@ mod authoring;
 mod check;
 mod diff;
 mod export;
+mod help;
+mod inspect;
 mod layout;
 mod print;
 mod profile;
@@ -14,7 +16,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::analysis::{self, Choice, Disclosure};
 use crate::layout::LayoutError;
@@ -23,18 +25,11 @@ use crate::value::text::visible;
 
 /// Inspect, check and split flat files: mixed record types, groups and control totals.
 #[derive(Parser)]
-#[command(
-    name = "reclens",
-    version,
-    args_conflicts_with_subcommands = true,
-    subcommand_negates_reqs = true,
-    arg_required_else_help = true
-)]
+#[command(name = "reclens", version, args_conflicts_with_subcommands = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
-    /// The file to inspect
-    #[arg(required = true)]
+    /// The file to inspect, or - for standard input; gzip, zstd and zip are unpacked [default: choose one]
     file: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,
@@ -56,6 +51,10 @@ enum Command {
     /// Work with layouts
     #[command(subcommand)]
     Layout(layout::Command),
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page
+    Man,
 }
 
 /// How to read a file.
@@ -117,24 +116,18 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Layout(command)) => layout::run(&command),
-        None => inspect(&cli.file.unwrap_or_default(), cli.reading, cli.line),
+        Some(Command::Completions { shell }) => help::completions(shell),
+        Some(Command::Man) => help::man_page(),
+        None => inspect::run(cli.file.as_deref(), cli.reading, cli.line),
     };
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
-}
-
-/// With no terminal to draw on, it does what `check` does.
-fn inspect(file: &Path, reading: Reading, line: Option<u64>) -> Result<Exit> {
-    if !io::stdout().is_terminal() {
-        return check::run(&check::Arguments::for_file(file, reading));
-    }
-    crate::tui::run(reading.open(file)?, line).map(|()| Exit::Clean)
 }
 
 /// Says why the job could not be done. A reader that has stopped listening needs no telling.

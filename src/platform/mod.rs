@@ -5,3 +5,11 @@
 mod system;
 
 pub use system::*;
+
+/// What a signal asks for.
+#[derive(Clone, Copy)]
+#[cfg_attr(windows, allow(dead_code))]
+pub enum Signal {
+    Stop,
+    End(std::ffi::c_int),
+}

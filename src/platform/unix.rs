@@ -3,7 +3,9 @@
 use std::ffi::{c_int, c_void};
 use std::sync::OnceLock;
 use std::sync::atomic::Ordering::SeqCst;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicUsize};
+
+use super::Signal;
 
 /// While it lives, a part of a map that its file has lost reads as zeros, where it would raise SIGBUS.
 pub struct MapGuard(&'static Slot);
@@ -106,4 +108,44 @@ pub fn prepare_to_write(files: usize) {
             libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
         }
     }
+}
+
+/// The last signal that [`Caught`] took; 0 for none.
+static CAUGHT: AtomicI32 = AtomicI32::new(0);
+
+/// While it lives, the signals that would end or stop the process are only noted, so that the terminal can be
+/// given back first. signal-hook cannot serve, as it has no way to give a signal its usual effect again.
+pub struct Caught(Vec<(c_int, libc::sighandler_t)>);
+
+extern "C" fn note(signal: c_int) {
+    CAUGHT.store(signal, SeqCst);
+}
+
+impl Caught {
+    pub fn new() -> Caught {
+        let signals = ending_signals().into_iter().chain([libc::SIGTSTP]);
+        // SAFETY: the handler only stores to an atomic.
+        Caught(signals.map(|signal| (signal, unsafe { libc::signal(signal, note as *const () as usize) })).collect())
+    }
+
+    pub fn take(&self) -> Option<Signal> {
+        match CAUGHT.swap(0, SeqCst) {
+            0 => None,
+            libc::SIGTSTP => Some(Signal::Stop),
+            signal => Some(Signal::End(signal)),
+        }
+    }
+}
+
+impl Drop for Caught {
+    fn drop(&mut self) {
+        // SAFETY: each handler is the one that the system gave for that signal.
+        self.0.iter().for_each(|(signal, earlier)| _ = unsafe { libc::signal(*signal, *earlier) });
+    }
+}
+
+/// Stops the whole job, as Ctrl-Z does, until the shell resumes it.
+pub fn suspend() {
+    // SAFETY: sending a signal touches no memory.
+    unsafe { libc::kill(0, libc::SIGTSTP) };
 }

@@ -22,3 +22,19 @@ pub fn ending_signals() -> Vec<c_int> {
 
 /// Windows sets no limit that a process could lift.
 pub fn prepare_to_write(_files: usize) {}
+
+/// In raw mode Ctrl-C arrives as a key, and closing the console leaves nothing to restore.
+pub struct Caught;
+
+impl Caught {
+    pub fn new() -> Caught {
+        Caught
+    }
+
+    pub fn take(&self) -> Option<super::Signal> {
+        None
+    }
+}
+
+/// Windows has no job control.
+pub fn suspend() {}

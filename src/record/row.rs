@@ -363,6 +363,11 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// As [`Self::slot`], by the field's name; null if the row's type has no such field.
+    pub fn get(&self, name: &str) -> Value<'a> {
+        self.record().and_then(|record| record.slot_named(name)).map_or(Value::Null, |slot| self.slot(slot))
+    }
+
     /// The value of the field with that name; of a repeated one, the first.
     pub fn slot(&self, slot: usize) -> Value<'a> {
         self.scope(Index::default()).field(FieldRef::Own(slot))

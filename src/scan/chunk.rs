@@ -127,6 +127,12 @@ impl Chunk {
         self.rows.row(index, self)
     }
 
+    /// Its records in order, of any type or none. A continuation is read as part of its record.
+    pub fn records(&self) -> impl Iterator<Item = Row<'_>> {
+        let rows = (0..self.rows.len()).map(|index| self.row(index));
+        rows.filter(|row| row.kind().is_data() && row.kind() != Kind::CONTINUATION)
+    }
+
     /// The rows of one kind, in order.
     #[inline]
     pub fn rows_of(&self, kind: Kind) -> &[u32] {

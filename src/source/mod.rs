@@ -89,6 +89,11 @@ impl Source {
         }
     }
 
+    /// Whether its path would give it again, which a pipe's would not.
+    pub fn can_reopen(&self) -> bool {
+        self.watch.is_some() && !is_standard_input(&self.path)
+    }
+
     /// Whether a read has met a part that the file no longer has. It costs next to nothing to ask.
     pub fn is_torn(&self) -> bool {
         matches!(&*self.bytes, Bytes::Mapped(map) if map.is_torn())

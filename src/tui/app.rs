@@ -3,6 +3,7 @@
 use crossterm::event::{Event, KeyEventKind, MouseEvent};
 use ratatui::Frame;
 
+use super::screens::changed::Changed;
 use super::{Key, Session, commands, view};
 
 /// What a command or a screen asks for next.
@@ -14,6 +15,10 @@ pub enum Reaction {
     Open(Box<dyn Screen>),
     /// Closes this screen, and then does the other thing.
     CloseAnd(Box<Reaction>),
+    /// Back to the main screen.
+    CloseAll,
+    /// Gives the terminal to the shell until it is resumed.
+    Suspend,
     /// Gives the terminal to another program until it ends.
     Run(std::process::Command),
     Quit,
@@ -37,7 +42,7 @@ pub trait Screen {
 
     fn paste(&mut self, _: &str, _: &mut Session) {}
 
-    /// Called after each event, often while anything is busy, and about once a second otherwise. Tells
+    /// Called after each event, often while anything is busy, and a few times a second otherwise. Tells
     /// whether there is anything new to draw.
     fn tick(&mut self, _: &mut Session) -> bool {
         false
@@ -58,7 +63,7 @@ pub struct App {
     pub session: Session,
     screens: Vec<Box<dyn Screen>>,
     view: view::View,
-    /// What only the terminal can do: [`Reaction::Run`] or [`Reaction::Quit`].
+    /// What only the terminal can do: [`Reaction::Suspend`], [`Reaction::Run`] or [`Reaction::Quit`].
     pub request: Option<Reaction>,
 }
 
@@ -73,6 +78,7 @@ impl App {
             (Event::Key(key), screen) if key.kind != KeyEventKind::Release => {
                 session.notice = None;
                 match (Key::from(key), screen) {
+                    (key, _) if key.name == Key::SUSPEND => Reaction::Suspend,
                     (key, Some(screen)) if key.name == "ctrl-c" => {
                         screen.key(&crossterm::event::KeyEvent::from(crossterm::event::KeyCode::Esc).into(), session)
                     }
@@ -97,13 +103,16 @@ impl App {
                 self.screens.pop();
                 self.react(*next);
             }
-            Reaction::Run(_) | Reaction::Quit => self.request = Some(reaction),
+            Reaction::CloseAll => self.screens.clear(),
+            Reaction::Suspend | Reaction::Run(_) | Reaction::Quit => self.request = Some(reaction),
         }
     }
 
     /// Takes in what background work has done. Tells whether there is anything new to draw.
     pub fn tick(&mut self) -> bool {
-        let changed = self.session.tick() || self.view.is_unfinished();
+        let change = self.session.notice_change();
+        change.into_iter().for_each(|change| self.react(Reaction::open(Changed(change))));
+        let changed = self.session.tick() || self.view.is_unfinished() || change.is_some();
         self.screens
             .iter_mut()
             .fold(changed, |changed, screen| screen.is_busy() | screen.tick(&mut self.session) | changed)

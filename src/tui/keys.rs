@@ -47,6 +47,9 @@ impl From<KeyEvent> for Key {
 }
 
 impl Key {
+    /// On every screen.
+    pub const SUSPEND: &str = "ctrl-z";
+
     /// The key with this name, if there is one.
     pub fn named(name: &str) -> Option<Key> {
         let (mut rest, mut modifiers) = (name, KeyModifiers::NONE);

@@ -14,6 +14,7 @@ mod app;
 pub mod commands;
 mod keys;
 pub mod screens;
+mod settings;
 pub mod state;
 mod terminal;
 pub mod theme;
@@ -21,5 +22,6 @@ pub mod view;
 
 pub use app::{App, Reaction, Screen};
 pub use keys::Key;
+pub use settings::{Keymap, Settings};
 pub use state::Session;
-pub use terminal::run;
+pub use terminal::{pick, run};

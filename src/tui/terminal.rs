@@ -1,6 +1,7 @@
 //! The real terminal: taking it, giving it back, and the loop that feeds the [`App`].
 
 use std::io::{self, stdout};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -13,13 +14,16 @@ use crossterm::{cursor, execute};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 
-use super::theme::Theme;
-use super::{App, Reaction, Session};
-use crate::analysis::Choice;
+use super::screens::files::{Answer, Files, Picked};
+use super::{App, Reaction, Session, Settings};
+use crate::analysis::{Choice, LayoutSource};
+use crate::layout::LayoutText;
+use crate::platform::{self, Caught, Signal};
+use crate::source::Source;
 
 /// How often the screen catches up with background work, and how often an idle one looks up.
 const BUSY_TICK: Duration = Duration::from_millis(30);
-const IDLE_TICK: Duration = Duration::from_secs(1);
+const IDLE_TICK: Duration = Duration::from_millis(250);
 /// How long events that are already waiting are taken in before the next frame.
 const BURST: Duration = Duration::from_millis(8);
 /// A small file is scanned sooner than this, and then its first frame is already its last.
@@ -49,11 +53,26 @@ fn give_back() {
 }
 
 /// Runs the inspector until the user quits.
-pub fn run(choice: Choice, line: Option<u64>) -> Result<()> {
-    let mut app = App::new(Session::new(choice, Theme::from_environment()));
+pub fn run(choice: Choice, line: Option<u64>, settings: &Settings) -> Result<()> {
+    let mut app = App::new(Session::new(choice, settings.theme()));
+    app.session.keys = settings.keys.clone();
     if let Some(line) = line {
         app.session.go_to_line(line);
     }
+    show(app)
+}
+
+/// Lets the user choose a file or a sample. `None` if they quit.
+pub fn pick(settings: &Settings) -> Result<Option<Picked>> {
+    // A screen needs a session under it, though this one hides it.
+    let layout = LayoutText::new("", "[[record]]\nname = \"row\"");
+    let nothing = Choice::new(&Source::from_bytes("", []), layout, LayoutSource::Given, None)?;
+    let (mut app, answer) = (App::new(Session::new(nothing, settings.theme())), Answer::default());
+    app.react(Reaction::open(Files::new(Path::new(""), settings.theme(), answer.clone())));
+    show(app).map(|()| answer.take())
+}
+
+fn show(mut app: App) -> Result<()> {
     // A panic's message would be lost on the alternate screen. A job's panic is shown as its error instead.
     let (report, main) = (std::panic::take_hook(), std::thread::current().id());
     std::panic::set_hook(Box::new(move |panic| {
@@ -63,18 +82,38 @@ pub fn run(choice: Choice, line: Option<u64>) -> Result<()> {
         }
     }));
     loop {
+        let caught = Caught::new();
         let taken = Taken::new().context("cannot use the terminal")?;
-        let request = interact(&mut app)?;
+        let leaving = interact(&mut app, &caught);
         drop(taken);
-        let Reaction::Run(mut program) = request else { return Ok(()) };
-        if let Err(error) = program.status() {
-            app.session.warn(format!("cannot run {}: {error}", program.get_program().display()));
+        // A terminal that has hung up shows as an error too.
+        let leaving = caught.take().map_or(leaving, |signal| Ok(Leaving::Signal(signal)));
+        drop(caught);
+        match leaving? {
+            Leaving::Request(Reaction::Run(mut program)) => {
+                if let Err(error) = program.status() {
+                    app.session.warn(format!("cannot run {}: {error}", program.get_program().display()));
+                }
+            }
+            Leaving::Request(Reaction::Suspend) | Leaving::Signal(Signal::Stop) => platform::suspend(),
+            Leaving::Signal(Signal::End(signal)) => {
+                // An export that is under way removes its unfinished files as it is dropped.
+                drop(app);
+                return Ok(signal_hook::low_level::raise(signal)?);
+            }
+            Leaving::Request(_) => return Ok(()),
         }
     }
 }
 
-/// Draws and takes events until the app asks to quit or to run another program.
-fn interact(app: &mut App) -> Result<Reaction> {
+/// Why the terminal is given back.
+enum Leaving {
+    Request(Reaction),
+    Signal(Signal),
+}
+
+/// Draws and takes events until something else needs the terminal.
+fn interact(app: &mut App, caught: &Caught) -> Result<Leaving> {
     let mut terminal = Terminal::new(CrosstermBackend::new(io::BufWriter::with_capacity(64 << 10, stdout())))?;
     let started = Instant::now();
     while app.tick() | app.is_busy() && started.elapsed() < FIRST_FRAME_WAIT {
@@ -82,6 +121,9 @@ fn interact(app: &mut App) -> Result<Reaction> {
     }
     let mut is_stale = true;
     loop {
+        if let Some(signal) = caught.take() {
+            return Ok(Leaving::Signal(signal));
+        }
         if app.tick() || is_stale {
             terminal.draw(|frame| app.draw(frame))?;
         }
@@ -96,7 +138,7 @@ fn interact(app: &mut App) -> Result<Reaction> {
             is_stale |= !matches!(event, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved);
             app.event(event);
             if let Some(request) = app.request.take() {
-                return Ok(request);
+                return Ok(Leaving::Request(request));
             }
             // With no wait at all, crossterm would not look at what it has already read.
             has_event = since.elapsed() < BURST && event::poll(Duration::from_micros(50))?;

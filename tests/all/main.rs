@@ -17,7 +17,11 @@ mod picker;
 mod properties;
 mod pty;
 mod screen;
+mod setup;
 mod support;
+#[cfg(unix)]
+mod terminal;
 mod triage;
 mod twin;
+mod typed;
 mod workbench;

@@ -7,7 +7,7 @@ mod rows;
 pub use find::names;
 pub use rows::copy;
 
-use super::screens::{explore, export, lists, picker, workbench};
+use super::screens::{changed, explore, export, lists, picker, workbench};
 use super::state::Way::{Back, Forward};
 use super::{Key, Reaction, Session};
 
@@ -94,6 +94,7 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
         command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, picker::open)),
+        command("reload", &["f5", "ctrl-l"], "read the file again", changed::reload),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
         command("quit", &["q", "ctrl-c"], "quit", |session| workbench::before_leaving(session, |_| Reaction::Quit)),
@@ -137,8 +138,9 @@ pub fn press(key: &Key, session: &mut Session) -> Reaction {
         session.count = Some(session.count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
         return Reaction::Stay;
     }
-    let reaction =
-        all().find(|command| command.keys.contains(&key.name.as_str())).map(|command| (command.run)(session));
+    let reaction = all()
+        .find(|command| session.keys.of(command).contains(&key.name.as_str()))
+        .map(|command| (command.run)(session));
     session.count = None;
     reaction.unwrap_or_default()
 }

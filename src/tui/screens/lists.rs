@@ -7,30 +7,31 @@ use crate::analysis::{self, Disclosure};
 use crate::tui::commands::{self, Command};
 use crate::tui::theme::Theme;
 use crate::tui::view::parts::{legend, pad};
-use crate::tui::{Reaction, Session};
+use crate::tui::{Keymap, Reaction, Session};
 use crate::value::text::{counted, grouped};
 
-fn command_item(command: &'static Command, theme: Theme, name: Option<&str>) -> Item {
-    let keys = Span::styled(pad(&command.keys.join(" "), 22), theme.accent());
+fn command_item(command: &'static Command, keys: &Keymap, theme: Theme, name: Option<&str>) -> Item {
+    let keys = Span::styled(pad(&keys.of(command).join(" "), 22), theme.accent());
     let name = name.map(|name| Span::styled(format!("  {name}"), theme.faint()));
     Item::new(Line::from_iter([keys, command.about.into()].into_iter().chain(name)), command.run)
 }
 
 pub fn help(session: &mut Session) -> Reaction {
-    Reaction::open(Menu::new("Keys", key_items(commands::SECTIONS, session.theme)))
+    Reaction::open(Menu::new("Keys", key_items(commands::SECTIONS, &session.keys, session.theme)))
 }
 
 /// A table of commands as a menu's items.
-pub fn key_items(sections: &[(&'static str, &'static [Command])], theme: Theme) -> Vec<Item> {
+pub fn key_items(sections: &[(&'static str, &'static [Command])], keys: &Keymap, theme: Theme) -> Vec<Item> {
     let section = |(heading, commands): &(&'static str, &'static [Command])| {
-        let commands = commands.iter().map(move |command| command_item(command, theme, None));
+        let commands = commands.iter().map(move |command| command_item(command, keys, theme, None));
         [Item::heading(Line::styled(*heading, theme.faint().underlined()))].into_iter().chain(commands)
     };
     sections.iter().flat_map(section).collect()
 }
 
 pub fn palette(session: &mut Session) -> Reaction {
-    Reaction::open(Menu::typed("Commands", session.theme, |typed, theme| {
+    let keys = session.keys.clone();
+    Reaction::open(Menu::typed("Commands", session.theme, move |typed, theme| {
         let typed = typed.trim().to_lowercase();
         if let Ok(line) = typed.replace(',', "").parse::<u64>() {
             let go = move |session: &mut Session| {
@@ -43,7 +44,7 @@ pub fn palette(session: &mut Session) -> Reaction {
             .filter(|command| typed.split(' ').all(|word| command.name.contains(word) || command.about.contains(word)))
             .collect();
         found.sort_by_key(|command| (command.name != typed, !command.name.starts_with(&typed)));
-        found.into_iter().map(|command| command_item(command, theme, Some(command.name))).collect()
+        found.into_iter().map(|command| command_item(command, &keys, theme, Some(command.name))).collect()
     }))
 }
 

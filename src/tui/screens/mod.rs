@@ -1,7 +1,9 @@
 //! What can be laid over the main screen, and the parts that those share.
 
+pub mod changed;
 pub mod explore;
 pub mod export;
+pub mod files;
 pub mod lists;
 mod menu;
 pub mod picker;

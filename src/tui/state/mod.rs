@@ -1,6 +1,7 @@
 //! What the inspector is looking at, with no terminal in it.
 
 mod bench;
+mod disk;
 mod document;
 mod folds;
 mod job;
@@ -9,6 +10,7 @@ mod selection;
 mod session;
 
 pub use bench::Bench;
+pub use disk::Disk;
 pub use document::{At, Document, Pending, Reach, Spot, Way};
 pub use folds::Folds;
 pub use job::{Job, Work};

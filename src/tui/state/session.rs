@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
-use super::{At, Bench, Document, Folds, LayoutFile, Reach, Selection, Spot, Way};
+use super::{At, Bench, Disk, Document, Folds, LayoutFile, Reach, Selection, Spot, Way};
 use crate::analysis::Choice;
 use crate::expr::Mistake;
 use crate::layout::Cell;
 use crate::scan::Filter;
+use crate::tui::Keymap;
 use crate::tui::theme::Theme;
 
 /// The rows kept in sight beyond the cursor.
@@ -35,7 +36,9 @@ pub struct Session {
     pub document: Document,
     pub layout_file: LayoutFile,
     pub bench: Bench,
+    pub disk: Disk,
     pub theme: Theme,
+    pub keys: Keymap,
     pub cursor: Spot,
     /// Which of the row's cells is selected.
     pub field: usize,
@@ -75,7 +78,9 @@ impl Session {
             layout_file: LayoutFile::new(document.choice.clone()),
             bench: Bench::default(),
             document,
+            disk: Disk::default(),
             theme,
+            keys: Keymap::default(),
             field: 0,
             left: 0,
             above: 0,
@@ -119,6 +124,7 @@ impl Session {
 
     pub fn is_busy(&self) -> bool {
         self.document.is_scanning()
+            || self.disk.is_busy()
             || self.bench.is_busy()
             || self.filtered.iter().chain(self.search.iter().map(|search| &search.rows)).any(Selection::is_busy)
     }
@@ -130,7 +136,7 @@ impl Session {
 
     /// Takes in what background work has done. Tells whether there was any.
     pub fn tick(&mut self) -> bool {
-        let mut changed = self.watch_layout() | self.document.refresh();
+        let mut changed = self.finish_reload() | self.watch_layout() | self.document.refresh();
         for selection in self.filtered.iter_mut().chain(self.search.iter_mut().map(|search| &mut search.rows)) {
             changed |= selection.refresh(&self.document);
         }

@@ -45,7 +45,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     );
 
     let room = usize::from(area.width).saturating_sub(verdict.width() + 1);
-    let name = reader.source().path().file_name().unwrap_or_default().to_string_lossy();
+    let name = reader.source().name().file_name().unwrap_or_default().to_string_lossy();
     let mut line = Line::from(Span::styled(clip(&format!(" {name}"), room * 2 / 3), Style::new().bold()));
     for fact in facts.iter().map(|fact| clip(fact, 40)) {
         if line.width() + 3 + fact.chars().count() <= room {
@@ -58,6 +58,10 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
 
 pub fn verdict(session: &Session) -> Line<'static> {
     let (document, theme) = (&session.document, session.theme);
+    if let Some(change) = session.disk.change {
+        let key = commands::named("reload").and_then(|reload| session.keys.of(reload).first().copied());
+        return Line::styled(format!(" ! the file {change}; {} reloads ", key.unwrap_or(":reload")), theme.doubtful());
+    }
     let (summary, mut line) = (&document.summary, Line::default());
     for (count, noun, severity) in
         [(summary.errors, "error", Severity::Error), (summary.warnings, "warning", Severity::Warning)]
@@ -144,8 +148,9 @@ pub fn status(area: Rect, buffer: &mut Buffer, session: &Session) {
             ("waiting for the scan to get there; Esc stops waiting", theme.doubtful())
         }
         (None, None) => {
-            let keys =
-                commands::HINTS.iter().filter_map(|(name, word)| Some((*commands::named(name)?.keys.first()?, *word)));
+            let keys = commands::HINTS
+                .iter()
+                .filter_map(|(name, word)| Some((*session.keys.of(commands::named(name)?).first()?, *word)));
             hints(theme, keys, width.saturating_sub(state.width())).render(area, buffer);
             return state.right_aligned().render(area, buffer);
         }

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 
 use crate::export::{Format, Request, word};
+use crate::source::Charset;
 use crate::tui::Session;
 use crate::tui::view::parts::legend;
 
@@ -27,6 +28,15 @@ const fn choice(
     choices: fn(&Request, &Session) -> Vec<(String, Request)>,
 ) -> Setting {
     Setting { label, kind: SettingKind::Choice(choices), applies }
+}
+
+const fn text(
+    label: &'static str,
+    applies: fn(&Request, &Session) -> bool,
+    get: fn(&Request) -> String,
+    set: fn(&mut Request, &str),
+) -> Setting {
+    Setting { label, kind: SettingKind::Text(get, set), applies }
 }
 
 fn with<T>(
@@ -61,6 +71,10 @@ fn is_typed(request: &Request, _: &Session) -> bool {
     request.format != Format::Raw
 }
 
+fn is_text(request: &Request, _: &Session) -> bool {
+    !request.format.declares_types()
+}
+
 fn has_groups(_: &Request, session: &Session) -> bool {
     !session.document.layout().groups.is_empty()
 }
@@ -76,11 +90,13 @@ pub fn subsets(session: &Session) -> impl Iterator<Item = (String, String)> {
 pub const SETTINGS: &[Setting] = &[
     choice("Split", always, |request, _| with(request, or_none("none", each()), |request, split| request.split = split)),
     choice("Format", always, |request, _| with(request, each(), |request, format| request.format = format)),
+    text("Split by", always, |request| request.split_by.clone().unwrap_or_default(), |request, text| request.split_by = Some(text.into()).filter(|_| !text.trim().is_empty())),
     choice("Rows", |_, session| subsets(session).next().is_some(), |request, session| with(request, or_none("all", subsets(session)), |request, filter| request.filter = filter)),
     choice("Type", |_, session| session.document.layout().records.len() > 1, |request, session| {
         let names = legend(&session.document).into_iter().filter(|entry| entry.is_type).map(|entry| (entry.name.clone(), entry.name));
         with(request, or_none("all", names), |request, name| request.types = Vec::from_iter(name))
     }),
+    text("Fields", is_typed, |request| request.fields.join(","), |request, text| request.fields = text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()),
     choice("Keep whole", has_groups, |request, session| {
         let groups = session.document.layout().groups.iter().map(|group| (group.name.clone(), group.name.clone()));
         with(request, or_none("rows", groups), |request, group| request.whole = group)
@@ -88,24 +104,23 @@ pub const SETTINGS: &[Setting] = &[
     choice("Accept", is_typed, |request, _| with(request, each(), |request, accept| request.accept = accept)),
     choice("Group ids", |request, session| is_typed(request, session) && has_groups(request, session), |request, _| with(request, each(), |request, ids| request.ids = ids)),
     choice("Source line", is_typed, |request, _| with(request, NO_YES, |request, with_line| request.with_line = with_line)),
-    choice("Header row", |request, session| request.format.is_one_table() || session.document.layout().file().header, |request, _| with(request, YES_NO, |request, none| request.no_header = none)),
-    choice("Line ends", always, |request, _| with(request, or_none("usual", each()), |request, eol| request.eol = eol)),
-    choice("After last row", always, |request, _| with(request, [("line end", false), ("nothing", true)], |request, none| request.no_final_eol = none)),
+    choice("Header row", |request, session| matches!(request.format, Format::Csv | Format::Tsv) || !is_typed(request, session) && session.document.layout().file().header, |request, _| with(request, YES_NO, |request, none| request.no_header = none)),
+    choice("Encoding", |request, session| !is_typed(request, session), |request, _| with(request, or_none("same", Charset::labels().map(|label| (label.into(), label.into()))), |request, label| request.encoding = label)),
+    choice("Line ends", is_text, |request, _| with(request, or_none("usual", each()), |request, eol| request.eol = eol)),
+    choice("After last row", is_text, |request, _| with(request, [("line end", false), ("nothing", true)], |request, none| request.no_final_eol = none)),
     choice("Replace files", always, |request, _| with(request, NO_YES, |request, force| request.force = force)),
-    Setting { label: "Write to", applies: always, kind: SettingKind::Text(|request| request.output.clone().unwrap_or_default().display().to_string(), |request, text| request.output = Some(text.into())) },
+    text("Write to", always, |request| request.output.clone().unwrap_or_default().display().to_string(), |request, text| request.output = Some(text.into())),
 ];
 
 /// Where the output goes until the user says: in the current folder, named after the input.
 pub fn usual_output(request: &Request, session: &Session) -> PathBuf {
-    let input = session.document.scanner.reader().source().path();
+    let input = session.document.scanner.reader().source().name();
     let stem = input.file_stem().filter(|stem| *stem != "-").map_or("input".into(), |stem| stem.to_string_lossy());
     let extension = if request.format == Format::Raw {
         input.extension().map_or("txt".into(), |own| own.to_string_lossy().into_owned())
     } else {
         word(&request.format)
     };
-    request
-        .split
-        .map_or_else(|| format!("{stem}-export.{extension}"), |split| format!("{stem}-by-{}", word(&split)))
-        .into()
+    let by = request.split.as_ref().map(word).or(request.is_split().then(|| "value".into()));
+    by.map_or_else(|| format!("{stem}-export.{extension}"), |by| format!("{stem}-by-{by}")).into()
 }

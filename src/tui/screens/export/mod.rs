@@ -83,8 +83,10 @@ impl Dialog {
         }
         // A setting that no longer applies goes back to its first choice.
         for setting in SETTINGS {
-            if let (SettingKind::Choice(choices), false) = (&setting.kind, (setting.applies)(&request, session)) {
-                request = choices(&request, session).swap_remove(0).1;
+            match &setting.kind {
+                _ if (setting.applies)(&request, session) => {}
+                SettingKind::Choice(choices) => request = choices(&request, session).swap_remove(0).1,
+                SettingKind::Text(_, set) => set(&mut request, ""),
             }
         }
         (self.stage, self.request) = (Stage::Counting(count(&request, session)), request);

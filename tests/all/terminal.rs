@@ -1,0 +1,84 @@
+//! The inspector under a Unix shell: pipes, signals, Ctrl-Z, and a file that changes.
+
+use std::process::Command;
+
+use portable_pty::CommandBuilder;
+use reclens::analysis;
+use reclens::source::Source;
+
+use crate::pty::Pty;
+use crate::screen::Inspector;
+use crate::support::{BINARY, Folder};
+
+const PATIENTS: &str = include_str!("../../layouts/samples/patients.txt");
+
+/// `$0` in the script is reclens.
+fn shell(folder: &Folder, script: &str) -> Pty {
+    let mut command = CommandBuilder::new("sh");
+    command.args(["-c", script, BINARY]);
+    Pty::spawn(folder.write("in.txt", PATIENTS), command)
+}
+
+#[test]
+fn keys_work_when_the_data_is_piped() {
+    for script in [r#"cat in.txt | "$0""#, r#"mkfifo pipe; cat in.txt > pipe & "$0" pipe"#] {
+        let folder = Folder::new();
+        let mut pty = shell(&folder, script);
+        pty.wait_for("42 records").send("?").wait_for("next row").send("qq");
+        assert_eq!(pty.finish(), 0);
+    }
+}
+
+#[test]
+fn the_terminal_is_given_back_before_a_signal_ends_the_process() {
+    for (signal, status) in [("TERM", 143), ("HUP", 129)] {
+        let folder = Folder::new();
+        let script =
+            r#"stty -g > before; sh -c 'echo $$ > pid; exec "$0" in.txt' "$0"; s=$?; stty -g > after; exit $s"#;
+        let mut pty = shell(&folder, script);
+        pty.wait_for("42 records");
+        Command::new("sh").args(["-c", &format!("kill -{signal} {}", folder.read("pid"))]).status().unwrap();
+        assert_eq!((pty.finish(), folder.read("after")), (status, folder.read("before")));
+    }
+}
+
+#[test]
+fn ctrl_z_gives_the_terminal_back_until_the_job_is_resumed() {
+    let folder = Folder::new();
+    let mut pty = shell(&folder, r#"set -m; stty -g > before; "$0" in.txt; stty -g > after; echo paused; read x; fg"#);
+    pty.wait_for("42 records").send("\x1a").wait_for("paused");
+    assert!(!pty.parser.screen().alternate_screen());
+    assert_eq!(folder.read("after"), folder.read("before"));
+    assert_eq!(pty.send("\n").wait_for("42 records").send("q").finish(), 0);
+}
+
+fn inspect(folder: &Folder, bytes: impl AsRef<[u8]>) -> Inspector {
+    let source = Source::open(&folder.write("in.txt", bytes).path("in.txt")).unwrap();
+    Inspector::new(analysis::choose(&source, Some("patients".as_ref()), &[]).unwrap(), 80, 24)
+}
+
+#[test]
+fn a_change_on_disk_withdraws_the_verdict_until_the_file_is_reloaded() {
+    let folder = Folder::new();
+    let mut inspector = inspect(&folder, PATIENTS.repeat(50));
+    assert!(inspector.text().contains("✓ clean"));
+    folder.write("in.txt", &PATIENTS[..50]);
+    assert!(inspector.settle().text().contains("in.txt was cut short"));
+    assert!(!inspector.keys("esc").text().contains("clean"));
+    assert!(inspector.keys("f5").text().contains("2 records"), "{}", inspector.text());
+    std::fs::remove_file(folder.path("in.txt")).unwrap();
+    assert!(inspector.settle().keys("r").text().contains("cannot read"));
+}
+
+#[test]
+fn rows_that_were_overwritten_can_still_be_moved_through() {
+    let first = PATIENTS.replace('a', "ä").repeat(600);
+    let noise = Vec::from_iter((0..first.len() as u32 + 9).map(|at| (at.wrapping_mul(2_654_435_761) >> 13) as u8));
+    for later in [Vec::new(), noise, b"\n".repeat(first.len() / 20), first.as_bytes()[7..].to_vec()] {
+        let folder = Folder::new();
+        let mut inspector = inspect(&folder, &first);
+        folder.write("in.txt", later);
+        inspector.settle().keys("esc j tab H e G k { } z Z Z 1 2 0 0 0 G pagedown E y Y c esc t esc p esc x esc");
+        assert!(inspector.text().contains("reloads"), "{}", inspector.text());
+    }
+}
