@@ -108,7 +108,11 @@ fn could_be_short(first: &Row, whole: &Row) -> bool {
 /// The row is two rows with no line end between them.
 pub fn run_together(row: &Row) -> Option<Damage> {
     let (reader, dialect) = (row.reader(), row.reader().dialect());
-    let (expected, _) = row.shape_fault()?.sizes().filter(|(expected, found)| found > expected)?;
+    let expected = match row.shape_fault() {
+        Some(fault) => fault.sizes().filter(|(expected, found)| found > expected)?.0,
+        // A row that may have any number of columns shows it only in the one where the two meet.
+        None => flawed(row).next().filter(|_| dialect.is_delimited())?.end(),
+    };
     let ending = match &dialect.cut {
         Cut::Lines => reader.line_end(dialect.ending.unwrap_or(crate::record::Ending::Lf)),
         Cut::Terminator(_) => reader.encode(&reader.terminator()?)?.into(),
@@ -131,7 +135,9 @@ pub fn run_together(row: &Row) -> Option<Damage> {
         let rows = trial.exactly::<2>().filter(|rows| rows.iter().all(is_shapely))?;
         let flaws: usize = rows.iter().map(|row| flawed(row).count()).sum();
         let fields = rows.iter().flat_map(|row| row.cells().filter(|cell| row.field(cell).can_fail())).count();
-        (3 * flaws <= fields).then_some((flaws, trial))
+        let is_told =
+            is_shapely(row).then(|| flaws == 0 && rows[1].record().is_some_and(|record| !record.is_catch_all()));
+        is_told.unwrap_or(3 * flaws <= fields).then_some((flaws, trial))
     });
     let (_, trial) = scored.min_by_key(|(flaws, _)| *flaws)?;
     let [first, second] = trial.exactly()?;
@@ -152,16 +158,19 @@ pub fn cut_off(row: &Row) -> Option<Damage> {
         Some(Fault::Quote { .. } | Fault::Descriptor) => true,
         Some(fault) => fault.sizes().is_some_and(|(expected, found)| found < expected),
         None if row.record().is_none() => before(row).take(4).all(|earlier| row.size() < earlier.size()),
-        None => row.reader().dialect().is_delimited() && flawed(row).any(|cell| cell.end() == row.size()),
+        None if row.reader().dialect().is_delimited() => {
+            !is_shapely(row) || flawed(row).any(|cell| cell.end() >= row.size())
+        }
+        None => flawed(row).any(|cell| cell.end() > row.size()),
     };
-    // A file whose lines all end, but for the last, may just be written that way.
     (is_unended
         && stops_short
         && row.offset() > row.reader().dialect().start
         && !(could_be_trimmed(row) && is_trimming_usual(row)))
     .then(|| {
         let position = row.size() - u32::from(row.reader().dialect().is_delimited());
-        let words = format!("is where the file is cut off: it stops {}", place(row, position));
+        let verb = if row.shape_fault().is_some() { "is" } else { "seems to be" };
+        let words = format!("{verb} where the file is cut off: it stops {}", place(row, position));
         Damage::on_row(Sort::CutOff, row, words).unsettling_all().hint("ask for the file again, and compare its size")
     })
 }

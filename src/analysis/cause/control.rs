@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::damage::{Damage, Sort, Wording, measures_of, shares};
 use super::near::Near;
 use super::row::{repeat, stacked};
+use crate::expr::Expr;
 use crate::layout::{Layout, Measure, RowMeasure};
 use crate::limits;
 use crate::record::{Fault, Reader, Row, Sides};
@@ -141,7 +142,10 @@ impl Inquiry<'_> {
         let has_failed = |check: &usize| self.others.iter().any(|other| other.check == *check);
         let siblings = &layout.records[failure.finding.kind.record()?].checks;
         let held = Vec::from_iter(
-            siblings.iter().filter(|check| !has_failed(check)).flat_map(|check| measures_of(layout, *check)),
+            siblings
+                .iter()
+                .filter(|check| layout.checks[**check].field.is_some() && !has_failed(check))
+                .flat_map(|check| measures_of(layout, *check)),
         );
         let mut changes = vec![(Change::Drop, 0)];
         for main in &sums {
@@ -249,7 +253,7 @@ impl Inquiry<'_> {
                 let field = |sum: &Failure| {
                     Some(&layout.records[sum.finding.kind.record()?].fields[sum.finding.fault.cell()?.field])
                 };
-                let is_plain = |sum: &&&Failure| matches!(layout.checks[sum.check].expr, crate::expr::Expr::Total(_));
+                let is_plain = |sum: &&&Failure| matches!(layout.checks[sum.check].expr, Expr::Total(_));
                 let worth = sums
                     .iter()
                     .filter(is_plain)
@@ -282,7 +286,7 @@ impl Inquiry<'_> {
         let counts_groups = measures.iter().any(|measure| matches!(layout.measures[*measure], Measure::Groups(_)));
         let lines = Decimal::from((failure.basis.lines.end - failure.basis.lines.start) as i64);
         let way = match rows {
-            _ if counts_groups => None,
+            _ if counts_groups || !matches!(layout.checks[failure.check].expr, Expr::Total(_)) => None,
             2 if !counts_all => Some("the header and the trailer counted too"),
             -2 if counts_all => Some("the header and the trailer left out"),
             1 if !counts_all => Some("the header or the trailer counted too"),

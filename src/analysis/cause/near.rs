@@ -141,9 +141,18 @@ pub fn is_flawless(row: &Row) -> bool {
     row.record().is_some() && flawed(row).next().is_none()
 }
 
+/// It is of a type that takes any row, and fails a rule that tells real rows from the rest.
+pub fn breaks_a_rule(row: &Row) -> bool {
+    let fails = |number: &usize| {
+        let check = &row.reader().layout().checks[*number];
+        check.field.is_none() && !check.waits && row.check_fault(*number, check).is_some()
+    };
+    row.record().is_some_and(|record| record.is_catch_all() && record.has_own_codes && record.checks.iter().any(fails))
+}
+
 /// It has a type, and the shape of that type.
 pub fn is_shapely(row: &Row) -> bool {
-    row.record().is_some() && row.shape_fault().is_none()
+    row.record().is_some() && row.shape_fault().is_none() && !breaks_a_rule(row)
 }
 
 pub fn is_sound(row: &Row) -> bool {

@@ -2,8 +2,8 @@
 
 use super::breaks::{broken, cut_off, out_of_step, run_together};
 use super::damage::{Damage, Sort, Wording};
-use super::near::{BLANK, Habit, after, alike, before, forms, is_flawless, is_sound};
-use super::slide::{locate, retype};
+use super::near::{BLANK, Habit, after, alike, before, breaks_a_rule, forms, is_flawless, is_sound};
+use super::slide::{Slide, locate, retype};
 use crate::expr::{Expr, Property};
 use crate::layout::RecordType;
 use crate::record::{Alone, Cut, Fault, Flaw, Kind, Row, Rows};
@@ -13,13 +13,16 @@ use crate::value::text::counted;
 /// How many rows of a type are asked whether its rows are trimmed.
 const ASKED: usize = 8;
 
-/// `is_whole_type`: every row of this type, and there are several, has this size.
+/// `is_whole_type`: every row of this type, is off by the same size.
 pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> {
     let plain = |sort| Damage::new(sort, row.reader().layout(), row.range(), Wording::Plain);
     match fault {
         Fault::Length { .. } | Fault::Columns { .. } | Fault::UnknownType => Some(
-            recognise(row)
-                .or_else(|| slid(row, is_whole_type))
+            is_whole_type
+                .then(|| miscounted(row).or_else(|| trimmed(row)).or_else(|| resized(row)))
+                .flatten()
+                .or_else(|| recognise(row))
+                .or_else(|| slid(row))
                 .unwrap_or_else(|| plain(Sort::Unknown).garbling(row, 0..u32::MAX)),
         ),
         Fault::Quote { .. } | Fault::Descriptor => {
@@ -33,7 +36,11 @@ pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> 
             .or_else(|| out_of_step(row))
             .or_else(|| broken(row))
             .or_else(|| cut_off(row))
+            .or_else(|| run_together(row))
             .or(Some(plain(Sort::Value).garbling(row, cell.start..cell.end()))),
+        Fault::Rule { .. } if breaks_a_rule(row) => {
+            broken(row).or_else(|| cut_off(row)).or(Some(plain(Sort::Unknown).unsettling_all()))
+        }
         Fault::Order | Fault::Mismatch { .. } | Fault::Rule { .. } => repeated(row).or_else(|| stacked(row)),
         _ => None,
     }
@@ -50,15 +57,25 @@ pub fn recognise(row: &Row) -> Option<Damage> {
         .or_else(|| trimmed(row))
 }
 
-fn slid(row: &Row, is_whole_type: bool) -> Option<Damage> {
-    let slide = row.record().and_then(|_| locate(row, &Habit::near(row))).filter(|slide| slide.explains(row));
-    if let (Some((expected, found)), true) = (row.shape_fault().and_then(|fault| fault.sizes()), is_whole_type) {
-        let noun = if row.reader().dialect().is_delimited() { "column" } else { "character" };
-        let words = format!("every {} has {}, not {expected}", row.label(), counted(found.into(), noun));
-        let hint = format!("the sender's layout may have changed; the difference lies {}", slide.as_ref()?.place(row));
-        let damage = Damage::new(Sort::Resized, row.reader().layout(), row.range(), Wording::Whole(words));
-        return Some(damage.hint(hint).garbling(row, slide?.first..u32::MAX));
-    }
+fn slide_in(row: &Row) -> Option<Slide> {
+    row.record().and_then(|_| locate(row, &Habit::near(row))).filter(|slide| slide.explains(row))
+}
+
+fn resized(row: &Row) -> Option<Damage> {
+    let (slide, (expected, found)) = (slide_in(row)?, row.shape_fault()?.sizes()?);
+    let noun = if row.reader().dialect().is_delimited() { "column" } else { "character" };
+    let (size, way) = (counted(found.abs_diff(expected).into(), noun), if found > expected { "more" } else { "fewer" });
+    let words = Wording::Whole(format!("every {} has {size} {way} than the layout says", row.label()));
+    let hint = format!("the sender's layout may have changed; the difference lies {}", slide.place(row));
+    Some(
+        Damage::new(Sort::Resized, row.reader().layout(), row.range(), words)
+            .hint(hint)
+            .garbling(row, slide.first..u32::MAX),
+    )
+}
+
+fn slid(row: &Row) -> Option<Damage> {
+    let slide = slide_in(row);
     let doubts = slide.as_ref().map_or(usize::MAX, |slide| slide.oddities);
     match (doubts > 2).then(|| retype(row)).flatten() {
         Some(kind) => {

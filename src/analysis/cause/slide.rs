@@ -171,7 +171,10 @@ pub fn retype(row: &Row) -> Option<Kind> {
         let trial = Near::trial(row, row.range(), &[edit]);
         let [repaired] = trial.exactly().filter(|[repaired]| repaired.kind() == kind && is_sound(repaired))?;
         let habit = Habit::near(&row.read_as(kind));
-        let is_tested = habit.models > 0 || repaired.cells().any(|cell| repaired.field(cell).can_fail());
+        let is_tested = habit.models > 0
+            || repaired.cells().any(|cell| {
+                repaired.field(cell).can_fail() && repaired.value(cell).is_known() && cell.start != code_at
+            });
         let oddities = habit.oddities(forms(&repaired));
         (is_tested && oddities <= 2).then_some((oddities, kind))
     }));

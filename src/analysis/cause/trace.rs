@@ -62,6 +62,7 @@ fn precedence(finding: &Finding) -> (bool, u8) {
         Fault::Length { .. } | Fault::Columns { .. } | Fault::Quote { .. } | Fault::Descriptor => 1,
         Fault::UnknownType => 2,
         Fault::Field { .. } => 3,
+        Fault::Order => 5,
         _ => 4,
     };
     (!finding.is_error(), rank)
@@ -164,14 +165,16 @@ impl<'a> Trace<'a> {
         }
     }
 
-    /// Whether all rows of a type have one wrong size. A type's only row counts if another type has that size too.
+    /// Whether all rows of a type are off by one size. A type's only row counts if another type is off by that too.
     fn is_resized(&self, cluster: &Cluster) -> bool {
-        let is_whole = |cluster: &Cluster| {
-            cluster.sizes.as_ref().is_some_and(|sizes| sizes.start() == sizes.end())
-                && cluster.count == self.summary.count(cluster.findings[0].kind)
+        let surplus = |cluster: &Cluster| {
+            let sizes = cluster.findings.iter().take(TRACED).map(|finding| finding.fault.sizes());
+            let mut surpluses = sizes.flatten().map(|(expected, found)| found.wrapping_sub(expected));
+            let is_whole = cluster.count == self.summary.count(cluster.findings[0].kind);
+            surpluses.next().filter(|first| is_whole && surpluses.all(|other| other == *first))
         };
-        is_whole(cluster)
-            && self.clusters.iter().any(|other| other.count > 1 && other.sizes == cluster.sizes && is_whole(other))
+        let own = surplus(cluster);
+        own.is_some() && self.clusters.iter().take(CLUSTERS).any(|other| other.count > 1 && surplus(other) == own)
     }
 
     /// Whether most rows are of no type or the wrong shape with nothing better to say of them, or nearly all
@@ -179,7 +182,9 @@ impl<'a> Trace<'a> {
     fn is_mostly_unexplained(&self) -> bool {
         let share = |test: &dyn Fn(&Finding, &Damage) -> bool| {
             let mut by_cluster = vec![(0, 0); self.clusters.len()];
-            for case in self.cases.iter().filter(|case| precedence(case.finding).1 <= 2) {
+            let is_misshapen =
+                |finding: &Finding| precedence(finding).1 <= 2 || matches!(finding.fault, Fault::Rule { .. });
+            for case in self.cases.iter().filter(|case| is_misshapen(case.finding)) {
                 let (Role::Root(damage) | Role::Follows(damage)) = case.role else { continue };
                 let (found, all) = &mut by_cluster[case.cluster];
                 (*found, *all) = (*found + u64::from(test(case.finding, &self.damages[damage])), *all + 1);
@@ -191,7 +196,16 @@ impl<'a> Trace<'a> {
         let is_alien = |finding: &Finding, damage: &Damage| {
             damage.sort == Sort::Unknown || damage.sort == Sort::Slid && finding.fault == Fault::UnknownType
         };
-        share(&is_alien) > 0.5 || share(&|_, damage| matches!(damage.sort, Sort::Unknown | Sort::Slid)) > 0.9
+        let has = |test: fn(&Fault) -> bool| self.cases.iter().any(|case| test(&case.finding.fault));
+        let is_shapeless = has(|fault| matches!(fault, Fault::Order | Fault::Missing { .. }))
+            && 4 * self.damages.iter().filter(|damage| damage.sort.is_habit()).count() < 3 * self.damages.len()
+            && self.damages.iter().all(|damage| !matches!(damage.sort, Sort::CutOff | Sort::OutOfStep))
+            && self.damages.len() > 2
+            && 2 * self.summary.errors > self.summary.records()
+            && whole::misfit(self.reader) > 0.9;
+        is_shapeless
+            || share(&is_alien) > 0.5
+            || share(&|_, damage| matches!(damage.sort, Sort::Unknown | Sort::Slid)) > 0.9
     }
 
     /// Columns that came or went show in the header row too, and columns that moved spoil most rows' values.
@@ -390,7 +404,14 @@ impl<'a> Trace<'a> {
     fn explaining(&self, failure: &Failure, is_partly_known: bool) -> Option<usize> {
         let (layout, measures) = (self.layout(), measures_of(self.layout(), failure.check));
         let inside = (0..self.damages.len()).map(|index| (index, &self.damages[index]));
-        let inside = inside.filter(|(_, damage)| damage.lies_in(&failure.basis.offsets));
+        let group = &failure.basis.offsets;
+        let inside = inside.filter(|(index, damage)| {
+            damage.lies_in(group) || (damage.offsets.end..self.wakes[*index]).contains(&group.start)
+        });
+        let is_read = |damage: &Damage| {
+            let reads = |part: &Expr| matches!(part, Expr::Field(FieldRef::Latest { record, .. }) if damage.kinds.contains(&Kind::of(*record)));
+            damage.sort != Sort::Value && layout.checks[failure.check].captures.iter().any(|capture| capture.any(reads))
+        };
         let is_own_row = |damage: &Damage| {
             let is_misread = damage.sort != Sort::Value && !damage.kinds.is_empty();
             let frames =
@@ -408,6 +429,8 @@ impl<'a> Trace<'a> {
             || touching.iter().find(|(_, damage)| measures.iter().any(|measure| damage.change[*measure].is_none()));
         let all = || touching.first().filter(|_| is_partly_known || failure.matches_after(layout, together));
         let found = alone.or_else(unknown).or_else(all).copied();
-        found.or_else(|| inside.clone().find(|(_, damage)| is_own_row(damage))).map(|(index, _)| index)
+        found
+            .or_else(|| inside.clone().find(|(_, damage)| is_own_row(damage) || is_read(damage)))
+            .map(|(index, _)| index)
     }
 }

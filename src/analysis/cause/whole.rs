@@ -12,7 +12,7 @@ use crate::source::{Charset, Source};
 const HEAD_BYTES: usize = 16 << 10;
 
 /// The share of the first rows that are not sound. The last of them may be cut by the head's end.
-fn misfit(reader: &Arc<Reader>) -> f64 {
+pub fn misfit(reader: &Arc<Reader>) -> f64 {
     let Some(head) = Near::over(reader, reader.dialect().start..HEAD_BYTES / 2, 1) else { return 1.0 };
     let bad = head.data().filter(|row| !is_sound(row) || row.encoding_fault().is_some()).count();
     head.data().next().map_or(1.0, |_| bad as f64 / head.data().count() as f64)

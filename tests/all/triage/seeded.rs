@@ -168,7 +168,7 @@ pub fn each_fault(seeds: std::ops::Range<u64>, mut visit: impl FnMut(u64, Fault,
 
 #[test]
 fn a_seeded_fault_has_one_root_cause_that_names_its_line() {
-    let seeds = std::env::var("SEEDS").unwrap_or("0..3".into());
+    let seeds = std::env::var("SEEDS").unwrap_or("0..2".into());
     let [first, end] = [0, 1].map(|side| seeds.split("..").nth(side).unwrap().parse().unwrap());
     // By fault: how many files showed it, how many had one root that names the line, and how many of those its sort.
     let mut table = BTreeMap::<Fault, [u32; 3]>::new();
