@@ -54,3 +54,7 @@ pub const LAYOUT_UNDOS: usize = 500;
 pub const EXAMINED: usize = 20;
 /// The largest group, in bytes, whose rows are searched for one that would explain a failed control.
 pub const SUSPECT_BYTES: usize = 8 << 20;
+/// The most `equals` fields that may be wrong or unchecked in a file whose totals are mended.
+pub const BARRED_CLAIMS: usize = 400_000;
+/// How often `equals` fields are rewritten before they must have settled, each total feeding the next.
+pub const MEND_ROUNDS: usize = GROUP_DEPTH + 2;

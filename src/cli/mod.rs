@@ -10,6 +10,7 @@ mod layout;
 mod print;
 mod profile;
 mod progress;
+mod sender;
 
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -48,6 +49,10 @@ enum Command {
     Profile(profile::Arguments),
     /// Compare a file with another, in shape and by a key
     Diff(diff::Arguments),
+    /// Write a page for the file's sender: what is wrong and where, with values masked
+    Report(sender::ReportArguments),
+    /// Write a small masked file that shows the same faults
+    Sample(sender::Arguments),
     /// Work with layouts
     #[command(subcommand)]
     Layout(layout::Command),
@@ -122,6 +127,8 @@ pub fn main() -> ExitCode {
         Some(Command::Export(arguments)) => export::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
+        Some(Command::Report(arguments)) => sender::report(&arguments),
+        Some(Command::Sample(arguments)) => sender::sample(&arguments),
         Some(Command::Layout(command)) => layout::run(&command),
         Some(Command::Completions { shell }) => help::completions(shell),
         Some(Command::Man) => help::man_page(),

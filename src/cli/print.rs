@@ -159,7 +159,7 @@ pub fn causes(causes: &[Cause]) -> String {
 }
 
 pub fn account(account: &Account) -> String {
-    let mut out = String::new();
+    let mut out = String::from_iter(account.changes.iter().map(|change| format!("{change}\n")));
     for output in &account.outputs {
         if let Some(path) = &output.path {
             _ = writeln!(out, "wrote {}: {}", visible(&path.display().to_string()), counted(output.rows, "row"));

@@ -30,6 +30,8 @@ pub struct Account {
     pub guarded: u64,
     /// With standard output there is no file for rejected rows, so their lines are named.
     pub rejected_lines: Vec<RangeInclusive<u64>>,
+    /// What `--mend` did, a line each.
+    pub changes: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

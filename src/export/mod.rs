@@ -13,12 +13,15 @@ mod csv;
 mod fields;
 mod files;
 mod json;
+mod mend;
+mod page;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod raw;
 mod recode;
 mod request;
 mod route;
+mod sample;
 mod survey;
 mod table;
 mod totals;
@@ -29,7 +32,10 @@ use anyhow::{Result, bail};
 
 pub use account::{Account, OutputCount};
 pub use files::Staged;
+pub use mend::Mend;
+pub use page::{Markup, page};
 pub use request::{Accept, Format, Ids, Request, Split, word};
+pub use sample::{Sample, sample};
 pub use totals::write_totals;
 
 use crate::record::{Alone, Rows};
@@ -137,6 +143,9 @@ impl Export {
 
     /// What [`Self::write`] would write, without writing it.
     pub fn preview(&mut self, progress: Progress) -> Result<Account> {
+        if !self.request.mend.is_empty() {
+            return self.preview_mended(progress);
+        }
         self.learn_verdicts(progress)?;
         let (tally, _) = self.survey(progress)?;
         Ok(tally.account(&Destination::new(&self.request, self.scanner.reader())))
@@ -164,6 +173,9 @@ impl Export {
         crate::platform::prepare_to_write(4 * crate::limits::OUTPUTS);
         let destination = Destination::new(&self.request, self.scanner.reader());
         destination.check(&self.router.standing_outputs())?;
+        if !self.request.mend.is_empty() {
+            return self.write_mended(progress);
+        }
         self.learn_verdicts(progress)?;
         let (layout, request) = (&**self.scanner.layout(), &self.request);
         let tables = &match request.format != Format::Raw && Survey::is_needed(layout, request, &self.router) {

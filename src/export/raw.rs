@@ -23,6 +23,11 @@ pub struct Raw {
     recoder: Option<Recoder>,
 }
 
+/// The descriptor word of a block that holds just this record.
+pub fn block_word(record: &[u8]) -> [u8; 4] {
+    ((record.len() as u32 + 4) << 16).to_be_bytes()
+}
+
 impl Raw {
     pub fn new(reader: &Arc<Reader>, request: &Request, recoder: Option<Recoder>) -> Result<Raw> {
         let dialect = reader.dialect();
@@ -54,7 +59,7 @@ impl Raw {
     fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<()> {
         let bytes = if self.ending.is_some() { row.bytes_without_line_end() } else { row.bytes() };
         if self.is_blocked {
-            out.extend(((bytes.len() as u32 + 4) << 16).to_be_bytes());
+            out.extend(block_word(bytes));
         }
         match &self.recoder {
             Some(recoder) => recoder.write(row, bytes, out)?,

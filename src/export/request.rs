@@ -34,6 +34,9 @@ pub struct Request {
     /// Give every row the worst status in its group, so that none is torn apart
     #[arg(long, value_name = "GROUP")]
     pub whole: Option<String>,
+    /// Repair the copy, and list each change; several may be given, as in pad,join,totals
+    #[arg(long, value_name = "WHAT", value_delimiter = ',')]
+    pub mend: Vec<super::Mend>,
     /// Which rows a typed format takes; the rest go to rejected.<ext>
     #[arg(long, default_value = "valid")]
     pub accept: Accept,
@@ -176,6 +179,7 @@ impl Request {
             filter,
             types,
             whole,
+            mend,
             accept,
             ids,
             with_line,
@@ -197,6 +201,7 @@ impl Request {
             ("--encoding", encoding.clone()),
             ("--where", filter.clone()),
             ("--whole", whole.clone()),
+            ("--mend", (!mend.is_empty()).then(|| Vec::from_iter(mend.iter().map(word)).join(","))),
             ("--accept", chosen(accept)),
             ("--ids", chosen(ids)),
             ("--eol", eol.as_ref().map(word)),
@@ -232,7 +237,7 @@ mod tests {
 
     #[test]
     fn a_request_reads_back_from_its_arguments() {
-        let typed = "x --split status --split-by a --to tsv --fields a,b.c --encoding utf-8 --where a>1 --whole visit --accept loadable --ids uuid --eol crlf --type a --type b --with-line --no-final-eol --no-header --verbatim --force --no-check -o out";
+        let typed = "x --split status --split-by a --to tsv --fields a,b.c --encoding utf-8 --where a>1 --whole visit --mend pad,join --accept loadable --ids uuid --eol crlf --type a --type b --with-line --no-final-eol --no-header --verbatim --force --no-check -o out";
         assert_eq!(Command::parse_from(typed.split(' ')).request.arguments(), Vec::from_iter(typed.split(' ').skip(1)));
         assert_eq!(Command::parse_from(["x"]).request, Request::default());
     }

@@ -44,7 +44,7 @@ pub fn broken(row: &Row) -> Option<Damage> {
         next = after(&first).next();
         let pieces = Vec::from_iter([first.clone()].into_iter().chain(after(&first)).take(PIECES));
         let Some(damage) = (2..=pieces.len()).find_map(|count| joined(&pieces[..count])) else { continue };
-        match (damage.offsets.contains(&row.offset()), damage.repair.is_empty()) {
+        match (damage.offsets.contains(&row.offset()), !damage.is_certain) {
             (true, false) => return Some(damage),
             (true, true) => doubtful = doubtful.or(Some(damage)),
             (false, false) => next = after(&first).find(|later| later.offset() >= damage.offsets.end),
@@ -90,8 +90,9 @@ fn joined(pieces: &[Row]) -> Option<Damage> {
         );
         let mut damage = Damage::on_row(Sort::Broken, first, words).replacing(pieces, Some(&trial));
         (damage.offsets, damage.suspects) = (range.clone(), pieces.iter().filter_map(Row::line).collect());
+        (damage.repair, damage.is_certain) = (edits, is_certain);
         Some(match is_certain {
-            true => Damage { repair: edits, ..damage }.hint(format!(
+            true => damage.hint(format!(
                 "joined, the pieces make one good {}; `export --mend join` does that in a copy",
                 whole.label()
             )),
@@ -127,23 +128,22 @@ pub fn run_together(row: &Row) -> Option<Damage> {
         // A blank may stand where the line end was.
         [0, 1].map(|blank| row.offsets_of(expected..expected + blank)).map(|gap| (gap.start, gap.end)).into()
     };
-    let trials = places
-        .into_iter()
-        .take(SPLITS)
-        .map(|(start, end)| Near::trial(row, row.range(), &[Edit::new(start..end, &*ending)]));
-    let scored = trials.filter_map(|trial| {
+    let edits = places.into_iter().take(SPLITS).map(|(start, end)| vec![Edit::new(start..end, &*ending)]);
+    let scored = edits.filter_map(|repair| {
+        let trial = Near::trial(row, row.range(), &repair);
         let rows = trial.exactly::<2>().filter(|rows| rows.iter().all(is_shapely))?;
         let flaws: usize = rows.iter().map(|row| flawed(row).count()).sum();
         let fields = rows.iter().flat_map(|row| row.cells().filter(|cell| row.field(cell).can_fail())).count();
-        let is_told =
-            is_shapely(row).then(|| flaws == 0 && rows[1].record().is_some_and(|record| !record.is_catch_all()));
-        is_told.unwrap_or(3 * flaws <= fields).then_some((flaws, trial))
+        // Where the shape says nothing, only a second row with a code of its own is evidence.
+        let has_code = rows[1].record().is_some_and(|record| !record.is_catch_all());
+        let fits = if is_shapely(row) { flaws == 0 && has_code } else { 3 * flaws <= fields };
+        fits.then_some((flaws, trial, repair))
     });
-    let (_, trial) = scored.min_by_key(|(flaws, _)| *flaws)?;
+    let (_, trial, repair) = scored.min_by_key(|(flaws, ..)| *flaws)?;
     let [first, second] = trial.exactly()?;
     let hint = format!("a line end is missing between the {} and the {}", first.label(), second.label());
     let damage = Damage::on_row(Sort::RunTogether, row, "is two rows run together").hint(hint);
-    let damage = damage.replacing(std::slice::from_ref(row), Some(&trial));
+    let damage = Damage { repair, ..damage }.replacing(std::slice::from_ref(row), Some(&trial));
     // Where the rows meet inside a column is a guess.
     Some(match dialect.is_delimited() {
         true => damage.garbling(&first, first.size() - 1..u32::MAX).garbling(&second, 0..1),

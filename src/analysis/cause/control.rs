@@ -227,6 +227,9 @@ impl Inquiry<'_> {
                     10u32.pow(power.unsigned_abs())
                 ),
             ),
+            Change::Drop if failure.is_count(layout) => {
+                ("there is a row too many", format!("it matches without {lines}"))
+            }
             Change::Drop => ("one row's amount is the difference", format!("it matches without {lines}")),
         };
         let damage = Damage::new(Sort::Value, layout, row.range(), Wording::Because(reason.into()));

@@ -67,8 +67,9 @@ pub struct Damage {
     pub wording: Wording,
     pub hint: Option<String>,
     pub suspects: Vec<u64>,
-    /// The edits that undo it, if the data leaves no doubt of them.
+    /// The edits that seem to undo it, and whether the data leaves no doubt of them.
     pub repair: Vec<Edit>,
+    pub is_certain: bool,
     /// By measure: how much more it would be without this damage; `None` if that cannot be known.
     pub change: Vec<Tally>,
     /// The types whose rows it added, lost or garbled.
@@ -86,6 +87,7 @@ impl Damage {
             hint: None,
             suspects: Vec::new(),
             repair: Vec::new(),
+            is_certain: false,
             change,
             kinds: Vec::new(),
         }

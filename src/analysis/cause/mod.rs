@@ -71,6 +71,9 @@ pub struct Example {
     /// The offsets of its row, and of any others that its damage touches or points at.
     #[serde(skip)]
     pub rows: Vec<Range<usize>>,
+    /// The edits that seem to undo its damage, within the last of `rows`.
+    #[serde(skip)]
+    pub repair: Vec<Edit>,
 }
 
 impl Example {
@@ -124,7 +127,13 @@ pub fn causes(reader: &Arc<Reader>, summary: &Summary, disclosure: Disclosure) -
     let cause = |index: &usize| {
         let ((_, origin), part) = parts.get_index(*index).expect("the order is of these parts");
         let follows = order.iter().position(|root| *root == leaders[*index] && root != index);
-        Cause::new(reader, origin, part, follows, disclosure)
+        let mut cause = Cause::new(reader, origin, part, follows, disclosure);
+        let kin = (0..parts.len()).filter(|other| leaders[*other] == *index && habit(*other).is_some());
+        if let (Origin::Own(Wording::Row(words)), 2..) = (origin, kin.clone().count()) {
+            let rows = kin.map(|other| parts[other].examined + parts[other].unexamined).sum();
+            cause.message = format!("{} {}", counted(rows, "row"), plural(words));
+        }
+        cause
     };
     order.iter().map(cause).collect()
 }
@@ -218,8 +227,10 @@ impl Cause {
             let noticed =
                 finding.basis.iter().filter(|_| finding.fault.check().is_none()).map(|basis| basis.offsets.end);
             let rows = [finding.offset].into_iter().chain(noticed).map(|offset| offset..offset + 1);
-            let rows = rows.chain(damage.map(|damage| damage.offsets.clone()).filter(|rows| rows.len() <= REACH));
-            Example { line: finding.line, column, expected, found, rows: rows.collect() }
+            let damage = damage.filter(|damage| damage.offsets.len() <= REACH);
+            let rows = rows.chain(damage.map(|damage| damage.offsets.clone()));
+            let repair = damage.map_or(Vec::new(), |damage| damage.repair.clone());
+            Example { line: finding.line, column, expected, found, rows: rows.collect(), repair }
         };
         let record = match first.fault {
             Fault::Missing { item, .. } => Some(reader.layout().symbol_name(item)),
@@ -308,5 +319,5 @@ pub fn repair(row: &Row) -> Option<(Sort, Vec<Edit>)> {
         ),
         false => row::recognise(row),
     };
-    damage.filter(|damage| !damage.repair.is_empty()).map(|damage| (damage.sort, damage.repair))
+    damage.filter(|damage| damage.is_certain).map(|damage| (damage.sort, damage.repair))
 }

@@ -131,7 +131,7 @@ fn trimmed(row: &Row) -> Option<Damage> {
     let repair = vec![Edit::new(end..end, row.reader().encode(&" ".repeat(blanks))?)];
     let damage = Damage::on_row(Sort::Trimmed, row, "is short only by its trailing blanks, which were trimmed");
     Some(
-        Damage { repair, ..damage }
+        Damage { repair, is_certain: true, ..damage }
             .hint("`export --mend pad` puts them back in a copy; `ragged = true` in the layout allows it"),
     )
 }

@@ -36,21 +36,17 @@ fn segments(row: &Row, size: u32) -> Vec<Range<u32>> {
     edges.windows(2).filter(|pair| pair[0] < size).map(|pair| pair[0]..pair[1]).collect()
 }
 
-/// The edit that takes `surplus` positions or delimiters out at a place, or puts the lacking ones in.
-fn undo(row: &Row, at: u32, surplus: i64) -> Option<Edit> {
+/// The edits that take `surplus` positions or delimiters out at a place, or put the lacking ones in.
+fn undo(row: &Row, at: u32, surplus: i64) -> Option<Vec<Edit>> {
     let (reader, count) = (row.reader(), surplus.unsigned_abs() as u32);
+    let column = |column: u32| row.offsets_of(column..column + 1);
     Some(match (reader.delimiter(), surplus > 0) {
-        (Some(_), true) if at + count == row.size() => {
-            Edit::new(row.offsets_of(at - 1..at).end..row.content_range().end, [])
-        }
-        (Some(_), true) => {
-            let columns = (at..=at + count).map(|column| &reader.source().bytes()[row.offsets_of(column..column + 1)]);
-            Edit::new(row.offsets_of(at..at + count + 1), Vec::from_iter(columns).concat())
-        }
-        (None, true) => Edit::new(row.offsets_of(at..at + count), []),
+        (Some(_), true) if at + count == row.size() => vec![Edit::new(column(at - 1).end..row.content_range().end, [])],
+        (Some(_), true) => (at..at + count).map(|at| Edit::new(column(at).end..column(at + 1).start, [])).collect(),
+        (None, true) => vec![Edit::new(row.offsets_of(at..at + count), [])],
         (filling, false) => {
             let filling = filling.unwrap_or(" ".into()).repeat(count as usize);
-            Edit::new(row.offsets_of(at..at), reader.encode(&filling)?)
+            vec![Edit::new(row.offsets_of(at..at), reader.encode(&filling)?)]
         }
     })
 }
@@ -87,14 +83,16 @@ pub fn locate(row: &Row, habit: &Habit) -> Option<Slide> {
         if best.as_ref().is_some_and(|best| best.flaws == 0 && best.oddities < oddities) {
             break;
         }
-        let trial = Near::trial(row, row.range(), &[undo(row, at, surplus)?]);
+        let trial = Near::trial(row, row.range(), &undo(row, at, surplus)?);
         let Some([repaired]) = trial.exactly().filter(|[repaired]| is_shapely(repaired)) else { continue };
         // What was lost from a field cannot be put back, so that field may stay unreadable.
         let touched = at.saturating_sub(u32::from(is_delimited))..at + lost as u32 + u32::from(is_delimited);
         let is_excused = |start: u32, end: u32| lost > 0 && start < touched.end && touched.start < end;
         let flaws = flawed(&repaired).filter(|cell| !is_excused(cell.start, cell.end())).count();
+        // What was added just before a field may as well be at the end of the one before.
+        let is_at_edge = added > 0 && !is_delimited && cell_at(row, at).is_some_and(|cell| cell.start == at);
         match &mut best {
-            Some(best) if (best.flaws, best.oddities) == (flaws, oddities) => best.last = at,
+            Some(best) if (best.flaws, best.oddities) == (flaws, oddities) => best.last = at - u32::from(is_at_edge),
             Some(best) if best.flaws <= flaws => {}
             _ => best = Some(Slide { first: at, last: at, surplus, oddities, flaws }),
         }
@@ -151,7 +149,8 @@ impl Slide {
         };
         // A lost delimiter also changes the column before it.
         let from = self.first.saturating_sub(u32::from(is_delimited));
-        Damage::on_row(Sort::Slid, row, words).hint(hint).garbling(row, from..u32::MAX)
+        let repair = undo(row, self.first, self.surplus).unwrap_or_default();
+        Damage { repair, ..Damage::on_row(Sort::Slid, row, words) }.hint(hint).garbling(row, from..u32::MAX)
     }
 }
 

@@ -244,7 +244,13 @@ impl<'a> Trace<'a> {
     /// A run of rows out of order has one cause: the damaged row before it, or else its own first row.
     fn follow_strays(&mut self) {
         // Past the findings that were kept of a long run, its other types' rows still belong to it.
-        let mut endless = None;
+        let mut endless: Option<(usize, u64)> = None;
+        let strays: u64 = self
+            .clusters
+            .iter()
+            .filter(|cluster| cluster.findings[0].fault == Fault::Order)
+            .map(|cluster| cluster.count)
+            .sum();
         for case in self.open(|finding| finding.fault == Fault::Order) {
             let Case { cluster, rank, finding, .. } = self.cases[case];
             let Some(near) = self.near(finding) else { continue };
@@ -253,7 +259,11 @@ impl<'a> Trace<'a> {
             let starts = [finding.offset]
                 .into_iter()
                 .chain(before(&row).take(1).flat_map(|row| [row.range().end, row.offset()]));
-            let damage = match starts.into_iter().find_map(|start| self.reaching(start)).or(endless) {
+            let damage = match starts
+                .into_iter()
+                .find_map(|start| self.reaching(start))
+                .or(endless.filter(|(_, last)| finding.line <= *last).map(|(damage, _)| damage))
+            {
                 Some(damage) => {
                     self.cases[case].role = Role::Follows(damage);
                     damage
@@ -271,10 +281,12 @@ impl<'a> Trace<'a> {
             let Cluster { count, findings, .. } = self.clusters[cluster];
             let is_long_run = rank > 0 && findings[rank - 1].line + 1 == finding.line;
             if rank + 1 == findings.len().min(TRACED) && *count > rank as u64 + 1 && is_long_run {
-                endless = Some(damage);
+                endless = Some((damage, finding.line + strays));
             }
         }
-        endless.into_iter().for_each(|damage| self.wakes[damage] = usize::MAX);
+        if let Some((damage, _)) = endless.filter(|(_, last)| *last >= self.summary.lines + TRACED as u64 - 1) {
+            self.wakes[damage] = usize::MAX;
+        }
     }
 
     fn follow_missing(&mut self) {
@@ -347,7 +359,11 @@ impl<'a> Trace<'a> {
                 is_in_totals && totals.iter().any(|measure| damage.changes(*measure))
                     || damage.offsets.start <= finding.offset && reads(&read)
             };
-            if let Some(damage) = self.damages.iter().rposition(explains) {
+            let is_stray =
+                |damage: &usize| self.wakes[*damage] > finding.offset && self.damages[*damage].involves(finding.kind);
+            if let Some(damage) =
+                self.damages.iter().rposition(explains).or(self.reaching(finding.offset).filter(is_stray))
+            {
                 self.cases[case].role = Role::Follows(damage);
             } else if finding.offset <= self.horizon && self.is_among_first(case) {
                 self.cases[case].role = Role::Alone;

@@ -1,4 +1,7 @@
 //! Causes, mending, reports and samples.
 
+mod causes;
 mod made_up;
+mod mend;
 mod seeded;
+mod sender;

@@ -1,0 +1,104 @@
+//! `reclens report` and `reclens sample`: what to send back with a rejected file.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::Args;
+
+use super::progress::Bar;
+use super::{Exit, Reading, print};
+use crate::analysis::{Choice, Disclosure, Report};
+use crate::export::{self, Markup, Staged};
+use crate::scan::Scanner;
+use crate::value::text::{counted, visible};
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The file to read
+    file: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Keep the values from the rows, which are otherwise masked
+    #[arg(long)]
+    show_values: bool,
+    /// Replace the output if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+#[derive(Args)]
+pub struct ReportArguments {
+    #[command(flatten)]
+    arguments: Arguments,
+    /// How to write the page [default: markdown for .md, .txt and standard output, else html]
+    #[arg(long)]
+    format: Option<Markup>,
+}
+
+impl Arguments {
+    fn output(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| *path != Path::new("-"))
+    }
+
+    /// What is written is meant to be sent on, so a terminal gets no values either.
+    fn disclosure(&self) -> Disclosure {
+        if self.show_values { Disclosure::Values } else { Disclosure::Shapes }
+    }
+
+    fn open(&self) -> Result<(Choice, Scanner)> {
+        self.output().map_or(Ok(()), |path| Staged::check(path, &self.file, self.force))?;
+        let choice = self.reading.open(&self.file)?;
+        if choice.reason.is_some() {
+            print::note(&print::layout_words(&choice.reader.layout().name, choice.source, choice.reason.as_deref()));
+        }
+        let scanner = Scanner::new(choice.reader.clone());
+        Ok((choice, scanner))
+    }
+
+    /// `what` says what the bytes are.
+    fn write(&self, bytes: &[u8], what: &str) -> Result<()> {
+        let Some(path) = self.output() else { return Ok(io::stdout().write_all(bytes)?) };
+        let (staged, mut file) = Staged::create(path, &self.file, self.force)?;
+        file.write_all(bytes).with_context(|| format!("cannot write {}", path.display()))?;
+        staged.commit()?;
+        let values = if self.show_values { "with the rows' values" } else { "with values masked" };
+        print::note(&format!("wrote {}: {what}, {values}", visible(&path.display().to_string())));
+        Ok(())
+    }
+}
+
+pub fn report(ReportArguments { arguments, format }: &ReportArguments) -> Result<Exit> {
+    let ((choice, scanner), bar) = (arguments.open()?, Bar::new());
+    let summary = scanner.follow(|_, summary| bar.show("checking", scanner.share(summary)))?;
+    drop(bar);
+    let report = Report::new(&choice, &summary, scanner.limit, arguments.disclosure());
+    let is_text = |path: &Path| {
+        path.extension().is_some_and(|own| ["md", "markdown", "txt"].iter().any(|text| own.eq_ignore_ascii_case(text)))
+    };
+    let markup = format.unwrap_or(if arguments.output().is_none_or(is_text) { Markup::Markdown } else { Markup::Html });
+    let causes = counted(report.causes.iter().filter(|cause| cause.follows.is_none()).count() as u64, "cause");
+    arguments.write(export::page(&report, arguments.disclosure(), markup).as_bytes(), &causes)?;
+    Ok(Exit::for_errors(report.errors))
+}
+
+pub fn sample(arguments: &Arguments) -> Result<Exit> {
+    let ((choice, scanner), bar) = (arguments.open()?, Bar::new());
+    let sample = export::sample(&choice, &scanner, arguments.disclosure(), &|purpose, share| bar.show(purpose, share))?;
+    drop(bar);
+    if arguments.output().is_none() && io::IsTerminal::is_terminal(&io::stdout()) {
+        choice
+            .reader
+            .decode_lossy(&sample.bytes)
+            .lines()
+            .try_for_each(|line| writeln!(io::stdout(), "{}", visible(line)))?;
+    } else {
+        arguments.write(&sample.bytes, &counted(sample.rows as u64, "row"))?;
+    }
+    sample.lacking.iter().for_each(|cause| print::note(&format!("the sample does not show that {}", cause.message)));
+    sample.extra.iter().for_each(|cause| print::note(&format!("only in the sample, {}", cause.message)));
+    Ok(Exit::for_errors(sample.errors))
+}

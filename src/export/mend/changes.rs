@@ -1,0 +1,123 @@
+//! The list of what mending changed. It can be as long as the file, so it is kept on disk.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Seek, Write};
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::export::{Request, Staged};
+use crate::value::text::{counted, grouped, visible};
+
+/// How many changes an account names. A longer list is written out by itself.
+const NAMED: usize = 20;
+
+/// Where a long list goes: beside the output, or with standard output to standard error.
+pub struct List(Option<(PathBuf, PathBuf, bool)>);
+
+impl List {
+    pub fn beside(request: &Request, input: &Path) -> Result<List> {
+        let is_plain = |path: &&PathBuf| path.as_os_str() != "-" && (!path.exists() || path.is_file() || path.is_dir());
+        let Some(output) = request.output.as_ref().filter(is_plain) else { return Ok(List(None)) };
+        let mut path = output.components().as_path().as_os_str().to_owned();
+        path.push(".changes.txt");
+        Staged::check(path.as_ref(), input, request.force)?;
+        Ok(List(Some((path.into(), input.into(), request.force))))
+    }
+}
+
+pub struct Changes {
+    all: BufWriter<File>,
+    first: Vec<String>,
+    lines: usize,
+    /// Padded lines that follow one another, not yet listed.
+    run: Option<RangeInclusive<u64>>,
+    padded: u64,
+    joined: u64,
+    rewritten: u64,
+}
+
+impl Changes {
+    pub fn new() -> Result<Changes> {
+        let all = BufWriter::new(tempfile::tempfile()?);
+        Ok(Changes { all, first: Vec::new(), lines: 0, run: None, padded: 0, joined: 0, rewritten: 0 })
+    }
+
+    fn list(&mut self, change: String) -> Result<()> {
+        self.end_run()?;
+        writeln!(self.all, "{}", visible(&change))?;
+        self.first.extend((self.lines < NAMED).then(|| visible(&change).into_owned()));
+        self.lines += 1;
+        Ok(())
+    }
+
+    fn end_run(&mut self) -> Result<()> {
+        match self.run.take().map(RangeInclusive::into_inner) {
+            Some((first, last)) if first == last => self.list(format!("line {first}: padded with blanks")),
+            Some((first, last)) => self.list(format!("lines {first}-{last}: padded with blanks")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn pad(&mut self, line: u64) -> Result<()> {
+        if self.run.as_ref().is_some_and(|run| run.end() + 1 != line) {
+            self.end_run()?;
+        }
+        self.run = Some(self.run.as_ref().map_or(line, |run| *run.start())..=line);
+        self.padded += 1;
+        Ok(())
+    }
+
+    pub fn join(&mut self, line: u64, adds_blanks: bool) -> Result<()> {
+        self.joined += 1;
+        self.list(format!(
+            "line {line}: joined to the next{}",
+            if adds_blanks { ", with blanks for the line break" } else { "" }
+        ))
+    }
+
+    pub fn rewrite(&mut self, line: u64, change: String) -> Result<()> {
+        self.rewritten += 1;
+        self.list(format!("line {line} of the output: {change}"))
+    }
+
+    pub fn summary(&self) -> Option<String> {
+        let counts = [
+            (self.padded, "row", "padded"),
+            (self.joined, "line break", "taken out"),
+            (self.rewritten, "value", "rewritten"),
+        ];
+        let done = counts
+            .iter()
+            .filter(|(count, ..)| *count > 0)
+            .map(|(count, noun, verb)| format!("{} {verb}", counted(*count, noun)));
+        Some(Vec::from_iter(done).join(", ")).filter(|done| !done.is_empty())
+    }
+
+    /// Gives the lines for an account, and writes the list out if they cannot hold all of it.
+    pub fn write_to(mut self, list: List) -> Result<Vec<String>> {
+        self.end_run()?;
+        let summary = self.summary().unwrap_or_else(|| "nothing could be mended, or needed to be".into());
+        if self.lines <= NAMED {
+            return Ok(self.first.into_iter().chain([summary]).collect());
+        }
+        let mut all = self.all.into_inner()?;
+        all.rewind()?;
+        let List(Some((path, input, force))) = list else {
+            io::copy(&mut all, &mut io::stderr())?;
+            return Ok(vec![summary]);
+        };
+        let (staged, mut file) = Staged::create(&path, &input, force)?;
+        io::copy(&mut all, &mut file)?;
+        staged.commit()?;
+        Ok(vec![
+            summary,
+            format!(
+                "all {} changes are listed in {}",
+                grouped(self.lines as u64),
+                visible(&path.display().to_string())
+            ),
+        ])
+    }
+}

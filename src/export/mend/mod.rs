@@ -1,0 +1,123 @@
+//! `--mend`: an export from a repaired copy of the input.
+//!
+//! [Rows](rows) are padded and joined in a working copy, which is then exported as any file is. For
+//! [totals], that export goes to a private folder first, and its good part is rewritten on its way out.
+//! Every change is [listed](changes).
+
+mod changes;
+mod rows;
+pub(super) mod totals;
+
+use std::io::{self, Write};
+
+use anyhow::{Result, ensure};
+use clap::ValueEnum;
+
+use super::files::Destination;
+use super::{Account, Export, Format, Progress, Request, Split};
+use crate::record::Reader;
+use crate::scan::{Depth, Scanner, Summary};
+use crate::source::Source;
+use crate::value::text::counted;
+use changes::Changes;
+
+#[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mend {
+    /// Put back trailing blanks that were trimmed
+    Pad,
+    /// Join the pieces of a row that a line break split
+    Join,
+    /// Rewrite the counts, totals and other `equals` fields for the rows that are kept
+    Totals,
+}
+
+/// A scan of other bytes under the same layout, which stops when `scanner` is cancelled.
+pub(super) fn rescanner(scanner: &Scanner, source: Source) -> Result<Scanner> {
+    Ok(Scanner { cancel: scanner.cancel.clone(), ..Scanner::new(Reader::open(source, scanner.layout().clone())?) })
+}
+
+fn check(request: &Request) -> Result<()> {
+    let has_totals = request.mend.contains(&Mend::Totals);
+    ensure!(
+        !has_totals || request.format == Format::Raw,
+        "--mend totals makes a valid file again, so it needs --to raw"
+    );
+    ensure!(
+        !has_totals
+            || matches!(request.split, None | Some(Split::Validity | Split::Status)) && request.split_by.is_none(),
+        "--mend totals needs an output that is a whole file: no split, or --split validity or status"
+    );
+    ensure!(
+        !has_totals || !request.no_header && request.encoding.is_none(),
+        "--mend totals reads its output with the same layout, so it cannot go with --no-header or --encoding"
+    );
+    ensure!(
+        !(request.with_line && request.mend.contains(&Mend::Join)),
+        "--mend join changes the line numbers, so it cannot go with --with-line"
+    );
+    Ok(())
+}
+
+impl Export {
+    /// The working copy's scanner, and the summary of the input as it came.
+    fn mend_rows(&self, changes: &mut Changes, progress: Progress) -> Result<(Scanner, Summary)> {
+        check(&self.request)?;
+        rows::mend(&Scanner { depth: Depth::Checks, ..self.scanner.clone() }, &self.request.mend, changes, progress)
+    }
+
+    pub(super) fn preview_mended(&self, progress: Progress) -> Result<Account> {
+        let mut changes = Changes::new()?;
+        let (scanner, _) = self.mend_rows(&mut changes, progress)?;
+        let account =
+            Export::new(&scanner, &Request { mend: Vec::new(), ..self.request.clone() })?.preview(progress)?;
+        Ok(Account { changes: changes.summary().into_iter().collect(), ..account })
+    }
+
+    pub(super) fn write_mended(&self, progress: Progress) -> Result<(Account, Summary)> {
+        let (mut changes, request) = (Changes::new()?, Request { mend: Vec::new(), ..self.request.clone() });
+        let list = changes::List::beside(&request, self.scanner.reader().source().path())?;
+        let (scanner, summary) = self.mend_rows(&mut changes, progress)?;
+        let (account, errors, part) = if self.request.mend.contains(&Mend::Totals) {
+            let (account, errors) = self.write_with_totals(&scanner, request, &mut changes, progress)?;
+            (account, Some(errors), "the rows kept have")
+        } else {
+            let (account, mended) = Export::new(&scanner, &request)?.write(progress)?;
+            (account, (!request.no_check).then_some(mended.errors), "once mended, the file has")
+        };
+        let mut notes = changes.write_to(list)?;
+        notes.extend(errors.map(|errors| format!("{part} {}", counted(errors, "error"))));
+        Ok((Account { changes: notes, ..account }, summary))
+    }
+
+    /// Gives the account, and the errors that are left in the rows kept.
+    fn write_with_totals(
+        &self,
+        scanner: &Scanner,
+        request: Request,
+        changes: &mut Changes,
+        progress: Progress,
+    ) -> Result<(Account, u64)> {
+        let mut destination = Destination::new(&request, self.scanner.reader());
+        let (outputs, folder) = (self.router.standing_outputs(), tempfile::tempdir()?);
+        let barred = totals::Barred::find(scanner, progress)?;
+        let private = Request { output: Some(folder.path().join("rows")), no_check: true, ..request };
+        let (mut account, _) = Export::new(scanner, &private)?.write(progress)?;
+        let mut errors = 0;
+        // The first of the outputs is the only one, or the valid one.
+        for (place, (output, count)) in outputs.iter().zip(&mut account.outputs).enumerate() {
+            let written = std::mem::replace(&mut count.path, destination.path(output)).unwrap_or_default();
+            if place == 0 {
+                let kept = rescanner(scanner, Source::open(&written)?)?;
+                let (mended, summary) = totals::mend(&kept, &barred, changes, progress)?;
+                errors = summary.errors;
+                let mut out = destination.create(output)?;
+                out.write_all(mended.bytes())?;
+                out.flush()?;
+            } else {
+                io::copy(&mut std::fs::File::open(written)?, &mut destination.create(output)?)?;
+            }
+        }
+        destination.commit()?;
+        Ok((account, errors))
+    }
+}
