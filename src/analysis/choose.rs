@@ -7,14 +7,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::matching::{Fit, Trial};
+use super::matching::{Fit, NEAR_PERCENT, Trial};
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
 use crate::scan::Scanner;
 use crate::source::Source;
-
-/// A layout that fits too few rows to be taken is still mentioned if it fits this share of them.
-const NEAR_PERCENT: usize = 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -70,7 +67,7 @@ impl Candidate {
                 None => compile().map(|layout| (layout.spec.clone(), Some(layout)))?,
             };
             description.clone_from(&spec.description);
-            trial.rule_out(&spec).map_or_else(|| trial.fit(layout.map_or_else(compile, Ok)?), Ok)
+            trial.rule_out(&spec, layout.is_none()).map_or_else(|| trial.fit(layout.map_or_else(compile, Ok)?), Ok)
         };
         let fit = entry.text.and_then(|text| {
             judge(&text).or_else(|error: anyhow::Error| {

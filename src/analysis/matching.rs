@@ -10,7 +10,7 @@ use anyhow::Result;
 
 use crate::layout::spec::{FileSpec, LayoutSpec, OneOrMany, RecordSpec};
 use crate::layout::{Cell, FieldKind, Layout, LayoutText};
-use crate::record::{Fault, Kind, Reader, Row, Rows};
+use crate::record::{Alone, Fault, Kind, Reader, Row, Rows};
 use crate::scan::{Chunk, Scanner};
 use crate::source::Source;
 use crate::value::text::counted;
@@ -18,6 +18,8 @@ use crate::value::text::counted;
 /// Rows that start within so many bytes are judged, up to so many of them.
 const SAMPLE_BYTES: usize = 32 << 10;
 const SAMPLE_ROWS: usize = 100;
+/// A layout that fits too few rows to be taken is still worth a mention if it fits this share of them.
+pub(super) const NEAR_PERCENT: usize = 20;
 /// How many values must be right for a row that is out of place to count as fitting.
 const STRAY_VALUES: usize = 3;
 
@@ -34,13 +36,32 @@ impl Trial<'_> {
         Trial { source, head: Source::from_bytes(source.name(), &bytes[..bytes.len().min(SAMPLE_BYTES)]) }
     }
 
-    /// Quick tests that need no more than a layout's outline. Gives the fit if they rule it out.
-    pub fn rule_out(&self, outline: &LayoutSpec) -> Option<Fit> {
+    /// Quick tests that need no more than a layout's outline. Gives the fit if they rule it out. A user's
+    /// layout is not ruled out by length, as it may be mostly filler that the file has lost.
+    pub fn rule_out(&self, outline: &LayoutSpec, is_built_in: bool) -> Option<Fit> {
         let file = &outline.file;
         if file.strict_choice && is_named(self.source, file) == Some(false) {
             return Some(Fit::none(format!("it is only for files named {}", file.filename.as_ref()?)));
         }
-        (!has_a_code(&self.head, outline)?).then(|| Fit::none("none of the first rows has one of its codes"))
+        let rows = by_codes_alone(&self.head, outline)?;
+        let sample = Vec::from_iter(sample((0..rows.len()).map(|row| rows.row(row, &Alone))));
+        let coded = Vec::from_iter(sample.iter().filter(|row| row.record().is_some()));
+        let has_catch_all = outline.record.iter().any(|record| record.code.as_slice().is_empty());
+        let is_near = |row: &&Row| {
+            let lengths = row.record().map_or(&[][..], |record| &record.lengths);
+            lengths.is_empty()
+                || file.ragged
+                || lengths.iter().any(|length| (length / 2..length * 2).contains(&row.size()))
+        };
+        Some(Fit::none(if coded.is_empty() {
+            "none of the first rows has one of its codes"
+        } else if !has_catch_all && 100 * coded.len() < NEAR_PERCENT * sample.len() {
+            "few of the first rows have one of its codes"
+        } else if is_built_in && !coded.iter().any(is_near) {
+            "none of the first rows is near its length"
+        } else {
+            return None;
+        }))
     }
 
     pub fn fit(&self, layout: Layout) -> Result<Fit> {
@@ -128,8 +149,7 @@ impl Fit {
         if self.header == Header::Few {
             return;
         }
-        let rows = rows.filter(|row| row.kind().is_data() && row.kind() != Kind::CONTINUATION).take(SAMPLE_ROWS);
-        let sample = Vec::from_iter(rows.map(|row| Signs::of(&row, chunk)));
+        let sample = Vec::from_iter(sample(rows).map(|row| Signs::of(&row, chunk)));
         let is_anchored =
             sample.iter().any(|signs| signs.typed == Typed::ByCode && signs.is_placed && signs.is_intact());
         let verdicts = Vec::from_iter(sample.iter().filter_map(|signs| self.verdict(signs, is_anchored)));
@@ -216,6 +236,10 @@ impl Signs {
     }
 }
 
+fn sample<'a>(rows: impl Iterator<Item = Row<'a>>) -> impl Iterator<Item = Row<'a>> {
+    rows.filter(|row| row.kind().is_data() && row.kind() != Kind::CONTINUATION).take(SAMPLE_ROWS)
+}
+
 fn header(row: &Row) -> Header {
     let layout = row.reader().layout();
     if !layout.is_delimited() || layout.spec.record.iter().any(|record| record.fields.is_empty()) {
@@ -239,9 +263,9 @@ fn is_named(source: &Source, file: &FileSpec) -> Option<bool> {
     Some(globset::GlobSet::new([glob]).ok()?.is_match(name))
 }
 
-/// Whether any of the first rows has one of the layout's codes, by a layout of nothing but its framing and
-/// codes. `None` where a row can fit without a code, or only its fields give its length.
-fn has_a_code(source: &Source, spec: &LayoutSpec) -> Option<bool> {
+/// The first rows, under a layout of nothing but this one's framing and codes. `None` where a row can fit
+/// without a code, or only its fields give its length.
+fn by_codes_alone(source: &Source, spec: &LayoutSpec) -> Option<Rows> {
     let (file, mut codes) = (&spec.file, foldhash::HashSet::default());
     let mut records = Vec::new();
     for record in &spec.record {
@@ -255,6 +279,7 @@ fn has_a_code(source: &Source, spec: &LayoutSpec) -> Option<bool> {
             name: record.name.clone(),
             code: OneOrMany::Many(new),
             length: record.length.clone(),
+            continued_by: record.continued_by.clone(),
             ..RecordSpec::default()
         }));
     }
@@ -262,5 +287,5 @@ fn has_a_code(source: &Source, spec: &LayoutSpec) -> Option<bool> {
     let reader = Reader::open(source.clone(), Layout::from_spec(LayoutText::default(), outline).ok()?).ok()?;
     let mut rows = Rows::new(reader.clone());
     rows.frame(reader.dialect().start, SAMPLE_BYTES);
-    Some(rows.kinds().iter().any(|kind| kind.record().is_some()))
+    Some(rows)
 }

@@ -131,7 +131,9 @@ impl Field {
             ..Field::default()
         };
         if let Some(pattern) = &spec.pattern {
-            match Pattern::new(pattern).and_then(|_| Pattern::new(&format!("^(?:{pattern})$"))) {
+            // Parentheses that do not pair up would pair with those around it.
+            let is_well_formed = regex_syntax::parse(pattern).is_ok();
+            match Pattern::new(&if is_well_formed { format!("^(?:{pattern})$") } else { pattern.clone() }) {
                 Ok(whole) => field.pattern = Some(whole.0),
                 Err(reason) => problems.push(Problem::new(place.key("pattern"), reason)),
             }
