@@ -181,6 +181,21 @@ impl Shape {
         !self.varying.is_empty()
     }
 
+    /// The tests and counts that place its varying fields.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        let (mut found, mut nodes) = (Vec::new(), Vec::from_iter(&self.varying));
+        while let Some(node) = nodes.pop() {
+            found.extend(&node.when);
+            if let Some(Repeat::Counted(count)) = &node.repeat {
+                found.push(count);
+            }
+            if let Body::Run(inner) = &node.body {
+                nodes.extend(inner);
+            }
+        }
+        found
+    }
+
     /// Whether it is just a row's columns, however many there are.
     pub fn takes_any_size(&self) -> bool {
         matches!(self.varying[..], [Node { repeat: Some(Repeat::All), .. }])

@@ -13,6 +13,7 @@ mod classify;
 mod dialect;
 mod fault;
 mod frame;
+mod parents;
 mod reader;
 mod rewrite;
 mod row;
@@ -21,6 +22,7 @@ mod window;
 
 pub use dialect::{Cut, Dialect, Ending};
 pub use fault::{Fault, Flaw, Sides};
+pub use parents::Parents;
 pub use reader::Reader;
 pub use row::{Alone, Context, Row};
 pub use rows::{Kind, Locator, Rows};

@@ -78,7 +78,9 @@ fn joined(pieces: &[Row]) -> Option<Damage> {
             false if is_exact => 2 * flaws <= whole.cells().filter(|cell| whole.field(cell).can_fail()).count() + 1,
             false => flaws == 0 && (in_text || mends_a_field || is_shapely(last)),
         };
-        if !fits || blanks > 0 && !in_text || whole.record().is_none() {
+        // Where a parent that is out of sight sets the number of repeats, any number would seem right.
+        let is_judged = trial.parents.are_known() || !whole.record()?.shape.varies();
+        if !fits || !is_judged || blanks > 0 && !in_text {
             return None;
         }
         let is_certain = is_exact && flaws == 0 || mends_a_field && !is_shapely(last);

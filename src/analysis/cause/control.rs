@@ -43,6 +43,11 @@ impl<'a> Failure<'a> {
         Sides::agree(&self.sides.declared, &self.basis.observed(layout, self.check, change)) == Some(true)
     }
 
+    fn name<'l>(&self, layout: &'l Layout) -> &'l str {
+        let field = self.finding.kind.record().zip(layout.checks[self.check].field);
+        field.map_or("", |(record, field)| &layout.records[record].fields[field].name)
+    }
+
     pub fn is_count(&self, layout: &Layout) -> bool {
         measures_of(layout, self.check).iter().all(|measure| summed(layout, *measure).is_none())
     }
@@ -88,7 +93,11 @@ impl Inquiry<'_> {
         if let Some(difference) = self.failure.difference() {
             let side = if difference < Decimal::default() { "less" } else { "more" };
             let rest = damage.hint.map_or(String::new(), |hint| format!("; {hint}"));
-            damage.hint = Some(format!("it declares {} {side} than the rows give{rest}", difference.abs()));
+            damage.hint = Some(format!(
+                "`{}` declares {} {side} than the rows give{rest}",
+                self.failure.name(self.layout()),
+                difference.abs()
+            ));
         }
         damage
     }
@@ -211,9 +220,9 @@ impl Inquiry<'_> {
             Change::DropNextCopy | Change::DropCopy => {
                 let damage = repeat(row, earlier.as_ref()?);
                 let hint = format!("{}, and without it the control matches", damage.hint.as_ref()?);
-                return Some(
-                    Damage { wording: Wording::Because("a row is repeated".into()), suspects, ..damage }.hint(hint),
-                );
+                let wording =
+                    if suspects.len() > 1 { Wording::Because("a row may be repeated".into()) } else { damage.wording };
+                return Some(Damage { wording, suspects, ..damage }.hint(hint));
             }
             Change::Flip => ("a sign may be flipped", format!("it matches with the other sign on {lines}")),
             Change::Move(_) => {
@@ -253,14 +262,11 @@ impl Inquiry<'_> {
                 }
                 damage.offsets = failure.basis.offsets.clone();
                 damage.sort = Sort::Unknown;
-                let field = |sum: &Failure| {
-                    Some(&layout.records[sum.finding.kind.record()?].fields[sum.finding.fault.cell()?.field])
-                };
                 let is_plain = |sum: &&&Failure| matches!(layout.checks[sum.check].expr, Expr::Total(_));
                 let worth = sums
                     .iter()
                     .filter(is_plain)
-                    .filter_map(|sum| Some(format!(", worth {} in `{}`", sum.difference()?.abs(), field(sum)?.name)));
+                    .filter_map(|sum| Some(format!(", worth {} in `{}`", sum.difference()?.abs(), sum.name(layout))));
                 let (noun, worth) = (counted(rows.unsigned_abs(), "row"), String::from_iter(worth));
                 match rows > 0 {
                     true => ("rows seem to be missing".into(), Some(format!("it matches with {noun} more{worth}"))),

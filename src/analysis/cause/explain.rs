@@ -61,8 +61,9 @@ pub fn compare(own: &Row, disclosure: Disclosure) -> Option<Comparison> {
             (at, format!("{} is wrong", name(at)))
         }
         (sizes, flaw) => {
-            let is_held = |cell: &&crate::layout::Cell| cell.end() <= row.size();
-            match (odd.chain(flaw.filter(is_held).map(|cell| cell.start)).min(), sizes) {
+            let (first, flaw) = (odd.next(), flaw.filter(|cell| cell.end() <= row.size()));
+            let earlier = flaw.filter(|cell| first.is_none_or(|at| cell.end() <= at));
+            match (earlier.map(|cell| cell.start).or(first), sizes) {
                 (Some(at), _) => (at, format!("first difference in form: {}", name(at))),
                 (None, Some((expected, found))) if found < expected => {
                     (found, format!("it ends before {}", name(found)))

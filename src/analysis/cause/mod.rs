@@ -243,13 +243,17 @@ impl Cause {
         let rows = if part.unexamined == 0 { damages.len() as u64 } else { count };
         let message = match origin {
             Origin::Own(Wording::Row(words)) if rows == 1 => {
-                let broken = damages.first().filter(|damage| damage.sort == Sort::Broken);
-                format!("line {} {words}", broken.and_then(|damage| damage.suspects.first()).unwrap_or(&first.line))
+                // The damaged row need not be the one that has the finding.
+                let named = damages.first().filter(|damage| matches!(damage.sort, Sort::Broken | Sort::Repeated));
+                format!("line {} {words}", named.and_then(|damage| damage.suspects.first()).unwrap_or(&first.line))
             }
             Origin::Own(Wording::Row(words)) => {
                 format!(
                     "{} {}",
-                    counted(rows, &record.map_or("row".into(), |name| format!("{name} row"))),
+                    counted(
+                        rows,
+                        &record.filter(|_| first.basis.is_none()).map_or("row".into(), |name| format!("{name} row"))
+                    ),
                     plural(words)
                 )
             }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::expr::FieldRef;
 use crate::layout::{Cell, FieldKind};
-use crate::record::{Alone, Context, Cut, Kind, Reader, Row, Rows};
+use crate::record::{Alone, Context, Cut, Kind, Parents, Reader, Row, Rows};
 use crate::source::Edit;
 use crate::value::Value;
 
@@ -21,6 +21,8 @@ pub struct Near {
     /// The row that it was read for, and its line.
     at: usize,
     line: u64,
+    /// For a trial, what the real row takes from rows before it.
+    pub parents: Parents,
 }
 
 impl Near {
@@ -33,7 +35,7 @@ impl Near {
         if !is_guessed || rows.is_empty() || rows.offset(rows.row_at(offset)) != offset {
             return Near::over(reader, offset..offset + reach, line).map(|near| near.settled(kind));
         }
-        Some(Near { at: rows.row_at(offset), rows, line }.settled(kind))
+        Some(Near { at: rows.row_at(offset), rows, line, parents: Parents::default() }.settled(kind))
     }
 
     /// The rows that start in a range, the first of them on `line`.
@@ -46,18 +48,14 @@ impl Near {
             }
             _ => rows.frame(offsets.start, offsets.end),
         }
-        (!rows.is_empty()).then(|| Near { rows, at: 0, line }.settled(None))
+        (!rows.is_empty()).then(|| Near { rows, at: 0, line, parents: Parents::default() }.settled(None))
     }
 
     /// Some whole rows around `row` as they would be after `edits`.
     pub fn trial(row: &Row, range: Range<usize>, edits: &[Edit]) -> Near {
-        let mut rows = row.reader().trial(range, edits);
-        for index in 0..rows.len() {
-            if rows.kinds()[index] == Kind::UNDECIDED {
-                rows.set_kind(index, rows.decide(index, &SeenFrom(row)));
-            }
-        }
-        Near { rows, at: 0, line: row.line().unwrap_or(0) }
+        let (rows, parents) =
+            (row.reader().trial(range, edits), Parents::of(row, &row.reader().layout().parent_fields()));
+        Near { rows, at: 0, line: row.line().unwrap_or(0), parents }.settled(None)
     }
 
     fn settled(mut self, kind: Option<Kind>) -> Near {
@@ -88,29 +86,18 @@ impl Near {
     }
 }
 
-/// With no groups at hand, a parent is the latest row of its type.
-fn latest(rows: &Rows, before: usize, field: FieldRef) -> Value<'_> {
-    let FieldRef::Latest { record, slot } = field else { return Value::Null };
-    let found = rows.kinds()[..before].iter().rposition(|kind| *kind == Kind::of(record));
-    found.map_or(Value::Null, |row| rows.row(row, &Alone).slot(slot))
-}
-
 impl Context for Near {
-    fn related(&self, row: usize, _: Kind, field: FieldRef) -> Value<'_> {
-        latest(&self.rows, row, field)
+    /// With no groups at hand, a parent is the latest row of its type.
+    fn related(&self, row: usize, kind: Kind, field: FieldRef) -> Value<'_> {
+        let FieldRef::Latest { record, slot } = field else { return Value::Null };
+        match self.rows.kinds()[..row].iter().rposition(|kind| *kind == Kind::of(record)) {
+            Some(parent) => self.rows.row(parent, &Alone).slot(slot),
+            None => self.parents.related(row, kind, field),
+        }
     }
 
     fn line(&self, row: usize) -> Option<u64> {
         (self.line + self.rows.lines_before(row)).checked_sub(self.rows.lines_before(self.at)).filter(|_| self.line > 0)
-    }
-}
-
-/// The context of a trial: the rows before the real one.
-struct SeenFrom<'a>(&'a Row<'a>);
-
-impl Context for SeenFrom<'_> {
-    fn related(&self, _: usize, _: Kind, field: FieldRef) -> Value<'_> {
-        latest(self.0.rows(), self.0.index(), field)
     }
 }
 

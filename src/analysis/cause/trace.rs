@@ -230,7 +230,7 @@ impl<'a> Trace<'a> {
         let next = Near::around(self.reader, basis.offsets.end, basis.lines.end, None, REACH)?;
         let damage = row::repeated(&next.row())?;
         let offsets = damage.offsets.start - 1..damage.offsets.end;
-        Some(Damage { wording: Wording::Because("a row is repeated".into()), offsets, ..damage })
+        Some(Damage { offsets, ..damage })
     }
 
     /// The latest damage that can change the order of records, and whose wake reaches an offset.

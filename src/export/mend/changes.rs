@@ -8,29 +8,34 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::export::{Request, Staged};
-use crate::value::text::{counted, grouped, visible};
+use crate::value::text::{counted, visible};
 
-/// How many changes an account names. A longer list is written out by itself.
-const NAMED: usize = 20;
+/// How many changes an account names.
+const NAMED: usize = 10;
 
-/// Where a long list goes: beside the output, or with standard output to standard error.
-pub struct List(Option<(PathBuf, PathBuf, bool)>);
+/// The file beside the output that the list goes to. With standard output there is none, and it goes to standard error.
+pub struct Beside {
+    path: PathBuf,
+    input: PathBuf,
+    force: bool,
+}
 
-impl List {
-    pub fn beside(request: &Request, input: &Path) -> Result<List> {
+impl Beside {
+    pub fn output_of(request: &Request, input: &Path) -> Result<Option<Beside>> {
         let is_plain = |path: &&PathBuf| path.as_os_str() != "-" && (!path.exists() || path.is_file() || path.is_dir());
-        let Some(output) = request.output.as_ref().filter(is_plain) else { return Ok(List(None)) };
-        let mut path = output.components().as_path().as_os_str().to_owned();
-        path.push(".changes.txt");
-        Staged::check(path.as_ref(), input, request.force)?;
-        Ok(List(Some((path.into(), input.into(), request.force))))
+        let Some(output) = request.output.as_ref().filter(is_plain) else { return Ok(None) };
+        let path = match output.file_name() {
+            Some(name) => output.with_file_name(format!("{}.changes.txt", name.display())),
+            None => output.join("changes.txt"),
+        };
+        Staged::check(&path, input, request.force)?;
+        Ok(Some(Beside { path, input: input.into(), force: request.force }))
     }
 }
 
 pub struct Changes {
     all: BufWriter<File>,
     first: Vec<String>,
-    lines: usize,
     /// Padded lines that follow one another, not yet listed.
     run: Option<RangeInclusive<u64>>,
     padded: u64,
@@ -41,14 +46,13 @@ pub struct Changes {
 impl Changes {
     pub fn new() -> Result<Changes> {
         let all = BufWriter::new(tempfile::tempfile()?);
-        Ok(Changes { all, first: Vec::new(), lines: 0, run: None, padded: 0, joined: 0, rewritten: 0 })
+        Ok(Changes { all, first: Vec::new(), run: None, padded: 0, joined: 0, rewritten: 0 })
     }
 
     fn list(&mut self, change: String) -> Result<()> {
         self.end_run()?;
         writeln!(self.all, "{}", visible(&change))?;
-        self.first.extend((self.lines < NAMED).then(|| visible(&change).into_owned()));
-        self.lines += 1;
+        self.first.extend((self.first.len() < NAMED).then(|| visible(&change).into_owned()));
         Ok(())
     }
 
@@ -95,29 +99,20 @@ impl Changes {
         Some(Vec::from_iter(done).join(", ")).filter(|done| !done.is_empty())
     }
 
-    /// Gives the lines for an account, and writes the list out if they cannot hold all of it.
-    pub fn write_to(mut self, list: List) -> Result<Vec<String>> {
+    /// Writes the list out, and gives the lines for an account.
+    pub fn write_to(mut self, list: Option<Beside>) -> Result<Vec<String>> {
         self.end_run()?;
-        let summary = self.summary().unwrap_or_else(|| "nothing could be mended, or needed to be".into());
-        if self.lines <= NAMED {
-            return Ok(self.first.into_iter().chain([summary]).collect());
-        }
+        let Some(summary) = self.summary() else { return Ok(vec!["nothing could be mended, or needed to be".into()]) };
         let mut all = self.all.into_inner()?;
         all.rewind()?;
-        let List(Some((path, input, force))) = list else {
+        let Some(Beside { path, input, force }) = list else {
             io::copy(&mut all, &mut io::stderr())?;
             return Ok(vec![summary]);
         };
         let (staged, mut file) = Staged::create(&path, &input, force)?;
         io::copy(&mut all, &mut file)?;
         staged.commit()?;
-        Ok(vec![
-            summary,
-            format!(
-                "all {} changes are listed in {}",
-                grouped(self.lines as u64),
-                visible(&path.display().to_string())
-            ),
-        ])
+        self.first.push(format!("{summary}; each is listed in {}", visible(&path.display().to_string())));
+        Ok(self.first)
     }
 }

@@ -75,7 +75,7 @@ impl Export {
 
     pub(super) fn write_mended(&self, progress: Progress) -> Result<(Account, Summary)> {
         let (mut changes, request) = (Changes::new()?, Request { mend: Vec::new(), ..self.request.clone() });
-        let list = changes::List::beside(&request, self.scanner.reader().source().path())?;
+        let list = changes::Beside::output_of(&request, self.scanner.reader().source().path())?;
         let (scanner, summary) = self.mend_rows(&mut changes, progress)?;
         let (account, errors, part) = if self.request.mend.contains(&Mend::Totals) {
             let (account, errors) = self.write_with_totals(&scanner, request, &mut changes, progress)?;

@@ -8,9 +8,9 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use crate::analysis::{Choice, LayoutSource};
-use crate::expr::Expr;
+use crate::expr::{Expr, FieldRef};
 use crate::layout::{Cell, Field, FieldKind, Index, Measure};
-use crate::record::{Alone, Fault, Flaw, Kind, Reader, Row};
+use crate::record::{Fault, Flaw, Kind, Parents, Reader, Row};
 use crate::source::Edit;
 use crate::value::{Decimal, MomentFormat, MomentKind, Value};
 
@@ -26,6 +26,7 @@ pub struct Masker {
     constants: HashSet<String>,
     /// An inferred layout's lists of values come from the rows, so they are not codes.
     is_inferred: bool,
+    parent_fields: Vec<Expr>,
     serials: HashMap<Vec<u8>, u64>,
 }
 
@@ -44,10 +45,10 @@ pub fn extent(row: &Row) -> Range<usize> {
     row.offset()..row.continuations().last().map_or(row.range().end, |last| row.neighbour(last).range().end)
 }
 
-fn reading(row: &Row, bytes: &[u8]) -> Reading {
+fn reading(row: &Row, parents: &Parents, bytes: &[u8]) -> Reading {
     let rows = row.reader().trial(extent(row), &[Edit::new(extent(row), bytes)]);
     let mut reading = Reading { structure: Vec::new(), faults: Default::default() };
-    for own in (0..rows.len()).map(|index| rows.row(index, &Alone)) {
+    for own in (0..rows.len()).map(|index| rows.row(index, parents)) {
         let read = if own.index() == 0 { own.read_as(row.kind()) } else { own.clone() };
         let has_tag = read.record().is_some_and(|record| record.has_own_codes) && row.code().chars().count() <= TAG;
         let code = (has_tag || own.kind() == Kind::UNDECIDED).then(|| read.code().into_owned());
@@ -140,10 +141,15 @@ impl Masker {
                 }
             });
         }
-        Masker { constants, is_inferred: choice.source == LayoutSource::Inferred, serials: HashMap::default() }
+        Masker {
+            constants,
+            parent_fields: layout.parent_fields().into_iter().cloned().collect(),
+            is_inferred: choice.source == LayoutSource::Inferred,
+            serials: HashMap::default(),
+        }
     }
 
-    /// Whether a field holds a word that the layout itself spells out.
+    /// Whether a field holds a word that the layout itself spells out, or a tag that other rows' shapes hang on.
     fn is_code(&self, row: &Row, cell: &Cell) -> bool {
         let (field, value, written) = (row.field(cell), row.value(cell), row.written(cell));
         let is_allowed =
@@ -151,7 +157,10 @@ impl Masker {
         let is_named = is_allowed
             || field.meaning(&value).is_some()
             || self.constants.contains(written.trim()) && field.stored().is_none();
-        field.nulls.iter().any(|null| null == written.trim())
+        let own = row.kind().record().map(|record| Expr::Field(FieldRef::Latest { record, slot: field.slot }));
+        let is_parent = own.is_some_and(|own| self.parent_fields.contains(&own)) && written.trim().len() <= TAG;
+        is_parent
+            || field.nulls.iter().any(|null| null == written.trim())
             || is_named && (!self.is_inferred || written.trim().chars().count() <= 1)
     }
 
@@ -199,9 +208,10 @@ impl Masker {
     }
 
     /// A row's bytes and those of its continuations, masked, at the same size.
-    pub fn mask(&mut self, row: &Row) -> Vec<u8> {
+    pub fn mask(&mut self, row: &Row, parents: &Parents) -> Vec<u8> {
         let (reader, mut bytes) = (row.reader(), row.reader().source().bytes()[extent(row)].to_vec());
-        let wanted = reading(row, &bytes);
+        let reading = |bytes: &[u8]| reading(row, parents, bytes);
+        let wanted = reading(&bytes);
         for (place, (offsets, cell)) in self.segments(row).into_iter().enumerate() {
             if cell.is_some_and(|cell| self.is_code(row, cell)) {
                 continue;
@@ -238,8 +248,8 @@ impl Masker {
             let chosen = match place < TRIED {
                 true => tries
                     .clone()
-                    .find(|bytes| reading(row, bytes) == wanted)
-                    .or_else(|| tries.clone().find(|bytes| reading(row, bytes).structure == wanted.structure)),
+                    .find(|bytes| reading(bytes) == wanted)
+                    .or_else(|| tries.clone().find(|bytes| reading(bytes).structure == wanted.structure)),
                 false => tries.clone().next(),
             };
             if let Some(chosen) = chosen {
@@ -252,7 +262,7 @@ impl Masker {
                 let masked = with(&bytes, start..start + size, &mask);
                 match kept < STRUCTURAL
                     && start - range.start < 4 * TRIED
-                    && reading(row, &masked).structure != wanted.structure
+                    && reading(&masked).structure != wanted.structure
                 {
                     true => kept += 1,
                     false => bytes[start..start + size].copy_from_slice(&mask),

@@ -16,7 +16,7 @@ use super::Progress;
 use super::mend::rescanner;
 use super::mend::totals::{Claim, settle};
 use crate::analysis::{Cause, Choice, Disclosure, Sort, causes};
-use crate::record::{Alone, Cut, Fault, Kind, Reader, Row, Rows, Sides};
+use crate::record::{Alone, Cut, Fault, Kind, Parents, Reader, Row, Rows, Sides};
 use crate::scan::{Scanner, Summary};
 use crate::source::{Edit, Source};
 use crate::value::{Decimal, Value};
@@ -68,14 +68,16 @@ fn is_undone_for_totals(cause: &Cause) -> bool {
 
 fn parts<'a>(choice: &Choice, picked: &[Picked], found: &'a [Cause], disclosure: Disclosure) -> Vec<Part<'a>> {
     let (reader, mut masker) = (&choice.reader, Masker::new(choice));
-    let mut masked = |rows: &Rows| {
-        let records = (0..rows.len()).map(|row| rows.row(row, &Alone)).filter(|row| row.kind() != Kind::CONTINUATION);
+    let mut masked = |rows: &Rows, parents: &Parents| {
+        let records = (0..rows.len()).map(|row| rows.row(row, parents)).filter(|row| row.kind() != Kind::CONTINUATION);
         let records = records.filter(|row| row.kind() != Kind::BLANK);
         let own = |row: &Row| row.reader().source().bytes()[mask::extent(row)].to_vec();
-        Vec::from_iter(records.map(|row| if disclosure == Disclosure::Values { own(&row) } else { masker.mask(&row) }))
+        Vec::from_iter(
+            records.map(|row| if disclosure == Disclosure::Values { own(&row) } else { masker.mask(&row, parents) }),
+        )
     };
     let (mut parts, mut seen) = (Vec::<Part>::new(), HashMap::default());
-    for Picked { offset, line, kind } in picked {
+    for Picked { offset, line, kind, parents } in picked {
         let rows = Rows::single(reader.clone(), *offset, Some(*kind));
         if rows.is_empty() || parts.last().is_some_and(|part| part.offsets.contains(offset)) {
             continue;
@@ -90,7 +92,7 @@ fn parts<'a>(choice: &Choice, picked: &[Picked], found: &'a [Cause], disclosure:
         {
             Some((cause, offsets, repair)) => {
                 (part.offsets, part.repair) = (offsets.clone(), repair);
-                let repaired = masked(&reader.trial(offsets.clone(), repair));
+                let repaired = masked(&reader.trial(offsets.clone(), repair), parents);
                 let damaged = part.damaged(reader, &repaired.concat(), disclosure);
                 let damaged = damaged.unwrap_or_else(|| mask::blot(reader, &reader.source().bytes()[offsets.clone()]));
                 (part.rows, part.fallback) =
@@ -102,7 +104,7 @@ fn parts<'a>(choice: &Choice, picked: &[Picked], found: &'a [Cause], disclosure:
                 };
                 let is_repeated = found.iter().any(|cause| cause.sort == Some(Sort::Repeated) && names(cause));
                 part.repeats = seen.get(row.content()).copied().filter(|_| is_repeated);
-                part.rows = if part.repeats.is_some() { Vec::new() } else { masked(&rows) };
+                part.rows = if part.repeats.is_some() { Vec::new() } else { masked(&rows, parents) };
                 seen.entry(row.content().to_vec()).or_insert(parts.len());
             }
         }
@@ -115,7 +117,7 @@ pub fn sample(choice: &Choice, scanner: &Scanner, disclosure: Disclosure, progre
     let reader = scanner.reader();
     let summary = scanner.follow(|_, summary| progress("checking", scanner.share(summary)))?;
     let found = causes(reader, &summary, Disclosure::Shapes);
-    let picked = pick::pick(scanner, &found, progress)?;
+    let picked = pick::pick(scanner, &found, summary.records(), progress)?;
     let mut parts = parts(choice, &picked, &found, disclosure);
     restate(scanner, &summary, &found, &mut parts, progress)?;
     let written = |part: &Part| match (&part.fallback, part.repeats) {

@@ -11,25 +11,29 @@ use anyhow::Result;
 use crate::analysis::Cause;
 use crate::export::Progress;
 use crate::layout::State;
-use crate::record::{Context, Kind};
+use crate::record::{Context, Kind, Parents};
 use crate::scan::{Depth, Scanner};
 
 /// The most causes that a sample shows.
 const CAUSES: usize = 50;
 /// How many of the first records are kept, so that there are good rows to compare with.
-const OPENING: usize = 5;
+const OPENING: u64 = 5;
+/// A file with no more records than this is kept whole.
+const WHOLE: u64 = 40;
 
 pub struct Picked {
     pub offset: usize,
     pub line: u64,
     pub kind: Kind,
+    pub parents: Parents,
 }
 
-pub fn pick(scanner: &Scanner, causes: &[Cause], progress: Progress) -> Result<Vec<Picked>> {
+pub fn pick(scanner: &Scanner, causes: &[Cause], all_records: u64, progress: Progress) -> Result<Vec<Picked>> {
     let examples = causes.iter().take(CAUSES).flat_map(|cause| &cause.examples);
     let wanted: Vec<&Range<usize>> = examples.flat_map(|example| &example.rows).collect();
     let suspects = Vec::from_iter(causes.iter().take(CAUSES).flat_map(|cause| cause.suspects.iter().take(3)));
     let (dialect, automaton) = (scanner.reader().dialect(), &scanner.layout().automaton);
+    let parent_fields = scanner.layout().parent_fields();
     let (mut picked, mut records) = (Vec::new(), 0);
     // The state after the last wanted row, and after each row picked since.
     let mut states = vec![State::default()];
@@ -50,10 +54,19 @@ pub fn pick(scanner: &Scanner, causes: &[Cause], progress: Progress) -> Result<V
             }
             let is_wanted = near.iter().any(|range| range.start < end && offset < range.end)
                 || has_suspects && chunk.line(row).is_some_and(|line| suspects.contains(&&line));
-            let is_held =
-                is_wanted || follows_wanted || is_top || records < OPENING || (offset..end).contains(&dialect.last);
-            (follows_wanted, records) = (is_wanted, records + usize::from(!is_top));
-            let this = Picked { offset, line: chunk.line(row).unwrap_or(0), kind };
+            let is_held = is_wanted
+                || follows_wanted
+                || is_top
+                || records < OPENING
+                || all_records <= WHOLE
+                || (offset..end).contains(&dialect.last);
+            (follows_wanted, records) = (is_wanted, records + u64::from(!is_top));
+            let parents = if parent_fields.is_empty() {
+                Parents::default()
+            } else {
+                Parents::of(&chunk.row(row), &parent_fields)
+            };
+            let this = Picked { offset, line: chunk.line(row).unwrap_or(0), kind, parents };
             let (state, _) = automaton.step(states[states.len() - 1], kind.index());
             // A row that changed no state can be put back beside a wanted one.
             picked.extend(passed.take().filter(|_| is_wanted));

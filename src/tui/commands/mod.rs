@@ -7,6 +7,7 @@ mod rows;
 pub use find::names;
 pub use rows::copy;
 
+use super::screens::triage::{causes, edit, explain};
 use super::screens::{changed, explore, export, lists, picker, workbench};
 use super::state::Way::{Back, Forward};
 use super::{Key, Reaction, Session};
@@ -50,7 +51,8 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
     ("Errors", &[
         command("next-error", &["e"], "next error; with none, next warning", |session| motion::finding(session, Forward)),
         command("previous-error", &["E"], "previous error", |session| motion::finding(session, Back)),
-        command("causes", &["c"], "what is wrong, by cause", lists::causes),
+        command("causes", &["c"], "what is wrong, by cause", causes::open),
+        command("explain", &["X"], "lay this row under a good row of its type", explain::open),
     ]),
     ("Groups", &[
         command("next-group", &["}"], "next group", |session| motion::group(session, Forward, 0)),
@@ -87,6 +89,15 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("copy-row", &["Y"], "copy this row", rows::copy_row),
         command("copy-group", &["ctrl-y"], "copy this group", rows::copy_group),
     ]),
+    ("Edit a copy", &[
+        command("edit-field", &["i"], "edit this field", edit::field),
+        command("edit-row", &["I"], "edit this row's text", edit::row),
+        command("delete-row", &["d", "delete"], "delete this row", edit::delete),
+        command("join-rows", &["J"], "join the next line to this row", edit::join),
+        command("undo", &["u"], "undo the last edit", edit::undo),
+        command("changes", &["U"], "list the edits", edit::list),
+        command("save", &["ctrl-s", "W"], "save the edited rows as a new file", edit::save),
+    ]),
     ("Layout", &[
         command("workbench", &["L"], "edit the layout over this type's rows", workbench::open),
     ]),
@@ -94,10 +105,10 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
         command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, picker::open)),
-        command("reload", &["f5", "ctrl-l"], "read the file again", changed::reload),
+        command("reload", &["f5", "ctrl-l"], "read the file again", |session| edit::before_dropping(session, changed::reload)),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
-        command("quit", &["q", "ctrl-c"], "quit", |session| workbench::before_leaving(session, |_| Reaction::Quit)),
+        command("quit", &["q", "ctrl-c"], "quit", |session| edit::before_dropping(session, |session| workbench::before_leaving(session, |_| Reaction::Quit))),
     ]),
 ];
 

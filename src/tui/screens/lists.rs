@@ -1,14 +1,13 @@
-//! The menus that the main screen opens: help, the palette, record types and causes.
+//! The menus that the main screen opens: help, the palette and record types.
 
 use ratatui::text::{Line, Span};
 
 use super::{Item, Menu};
-use crate::analysis::{self, Disclosure};
 use crate::tui::commands::{self, Command};
 use crate::tui::theme::Theme;
 use crate::tui::view::parts::{legend, pad};
 use crate::tui::{Keymap, Reaction, Session};
-use crate::value::text::{counted, grouped};
+use crate::value::text::grouped;
 
 fn command_item(command: &'static Command, keys: &Keymap, theme: Theme, name: Option<&str>) -> Item {
     let keys = Span::styled(pad(&keys.of(command).join(" "), 22), theme.accent());
@@ -69,29 +68,4 @@ pub fn types(session: &mut Session) -> Reaction {
         })
     });
     Reaction::open(Menu::new("Show one type", items.collect()))
-}
-
-pub fn causes(session: &mut Session) -> Reaction {
-    let (document, theme) = (&session.document, session.theme);
-    let causes = analysis::causes(document.scanner.reader(), &document.summary, Disclosure::Values);
-    if causes.is_empty() {
-        session.say(if session.document.is_scanning() { "no findings so far" } else { "no findings" });
-        return Reaction::Stay;
-    }
-    let items = causes.into_iter().map(|cause| {
-        let (mark, style) = theme.severity(cause.severity);
-        let place = format!("  {}, first on line {}", counted(cause.count, "time"), grouped(cause.lines[0]));
-        let (lines, offset) = (
-            vec![
-                Line::from_iter([Span::styled(format!("{mark} "), style), cause.message.into()]),
-                Line::styled(place, theme.faint()),
-            ],
-            cause.offsets[0],
-        );
-        Item::new(lines, move |session| {
-            session.go(move |session| session.document.spot_at(offset), "");
-            Reaction::Stay
-        })
-    });
-    Reaction::open(Menu::new("Causes", items.collect()))
 }

@@ -8,6 +8,7 @@ pub mod lists;
 mod menu;
 pub mod picker;
 mod prompt;
+pub mod triage;
 pub mod workbench;
 
 use ratatui::Frame;

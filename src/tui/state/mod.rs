@@ -3,6 +3,7 @@
 mod bench;
 mod disk;
 mod document;
+mod edits;
 mod folds;
 mod job;
 mod layout_file;
@@ -12,6 +13,7 @@ mod session;
 pub use bench::Bench;
 pub use disk::Disk;
 pub use document::{At, Document, Pending, Reach, Spot, Way};
+pub use edits::{Edits, Step};
 pub use folds::Folds;
 pub use job::{Job, Work};
 pub use layout_file::{LayoutFile, in_short};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
-use super::{At, Bench, Disk, Document, Folds, LayoutFile, Reach, Selection, Spot, Way};
+use super::{At, Bench, Disk, Document, Edits, Folds, LayoutFile, Reach, Selection, Spot, Way};
 use crate::analysis::Choice;
 use crate::expr::Mistake;
 use crate::layout::Cell;
@@ -36,6 +36,7 @@ pub struct Session {
     pub document: Document,
     pub layout_file: LayoutFile,
     pub bench: Bench,
+    pub edits: Edits,
     pub disk: Disk,
     pub theme: Theme,
     pub keys: Keymap,
@@ -77,6 +78,7 @@ impl Session {
             cursor: document.first(Way::Forward).ok().flatten().unwrap_or_default(),
             layout_file: LayoutFile::new(document.choice.clone()),
             bench: Bench::default(),
+            edits: Edits::default(),
             document,
             disk: Disk::default(),
             theme,
@@ -126,6 +128,7 @@ impl Session {
         self.document.is_scanning()
             || self.disk.is_busy()
             || self.bench.is_busy()
+            || self.edits.is_busy()
             || self.filtered.iter().chain(self.search.iter().map(|search| &search.rows)).any(Selection::is_busy)
     }
 
@@ -136,7 +139,7 @@ impl Session {
 
     /// Takes in what background work has done. Tells whether there was any.
     pub fn tick(&mut self) -> bool {
-        let mut changed = self.finish_reload() | self.watch_layout() | self.document.refresh();
+        let mut changed = self.finish_reload() | self.finish_edit() | self.watch_layout() | self.document.refresh();
         for selection in self.filtered.iter_mut().chain(self.search.iter_mut().map(|search| &mut search.rows)) {
             changed |= selection.refresh(&self.document);
         }

@@ -47,6 +47,13 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     let room = usize::from(area.width).saturating_sub(verdict.width() + 1);
     let name = reader.source().name().file_name().unwrap_or_default().to_string_lossy();
     let mut line = Line::from(Span::styled(clip(&format!(" {name}"), room * 2 / 3), Style::new().bold()));
+    if !session.edits.steps().is_empty() {
+        let edits = counted(session.edits.steps().len() as u64, "edit");
+        line.push_span(Span::styled(
+            format!(" +{edits}"),
+            if session.edits.is_unsaved() { theme.doubtful() } else { theme.faint() },
+        ));
+    }
     for fact in facts.iter().map(|fact| clip(fact, 40)) {
         if line.width() + 3 + fact.chars().count() <= room {
             line.extend([Span::styled(" · ", theme.faint()), fact.into()]);

@@ -1,6 +1,7 @@
 //! Causes, mending, reports and samples.
 
 mod causes;
+mod inspector;
 mod made_up;
 mod mend;
 mod seeded;

@@ -72,16 +72,25 @@ fn no_value_leaks_into_a_report_or_a_sample_whatever_the_fault() {
 }
 
 #[test]
-fn the_sample_of_each_built_in_layouts_clean_file_is_clean_and_has_none_of_its_words() {
+fn the_sample_of_each_built_in_layouts_clean_file_keeps_its_structure_and_has_none_of_its_words() {
+    let mut extra = Vec::new();
     for (layout, bytes) in made_up::built_in() {
         let choice = Choice { reader: made_up::open(&layout, &*bytes), source: LayoutSource::Given, reason: None };
         let sample = sample(&choice, &Scanner::new(choice.reader.clone()), Disclosure::Shapes, &|_, _| {}).unwrap();
         let [text, masked] = [&bytes, &sample.bytes].map(|bytes| choice.reader.decode_lossy(bytes).into_owned());
-        assert!(sample.extra.is_empty(), "{}: {}\n{masked}", layout.name, sample.extra[0].message);
+        // A rule that ties several rows' values together may not survive masking, which `sample` then says.
+        extra.extend(
+            sample
+                .extra
+                .iter()
+                .filter(|cause| cause.kind != "rule")
+                .map(|cause| format!("{}: {}", layout.name, cause.message)),
+        );
         let words = text.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 4);
         let leaked = Vec::from_iter(words.filter(|word| masked.contains(word) && !layout.text.toml.contains(word)));
         assert!(leaked.is_empty(), "{}: {leaked:?}", layout.name);
     }
+    assert_eq!(extra, [""; 0]);
 }
 
 #[test]

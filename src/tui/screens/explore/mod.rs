@@ -6,7 +6,7 @@
 pub mod diff;
 mod frame;
 pub mod profile;
-mod scroll;
+pub(super) mod scroll;
 pub mod table;
 pub mod totals;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::ValueEnum;
 
-use crate::export::{Format, Request, word};
+use crate::export::{Format, Mend, Request, word};
 use crate::source::Charset;
 use crate::tui::Session;
 use crate::tui::view::parts::legend;
@@ -86,6 +86,15 @@ pub fn subsets(session: &Session) -> impl Iterator<Item = (String, String)> {
     marked.into_iter().chain(session.filter_text().map(|filter| ("filtered".into(), filter)))
 }
 
+/// Each set of repairs.
+fn mends() -> impl Iterator<Item = (String, Vec<Mend>)> {
+    (0..1 << Mend::value_variants().len()).map(|set| {
+        let (names, mends): (Vec<_>, _) =
+            each::<Mend>().enumerate().filter(|(place, _)| set >> place & 1 == 1).map(|(_, mend)| mend).unzip();
+        (if set == 0 { "none".into() } else { names.join(",") }, mends)
+    })
+}
+
 #[rustfmt::skip]
 pub const SETTINGS: &[Setting] = &[
     choice("Split", always, |request, _| with(request, or_none("none", each()), |request, split| request.split = split)),
@@ -101,6 +110,7 @@ pub const SETTINGS: &[Setting] = &[
         let groups = session.document.layout().groups.iter().map(|group| (group.name.clone(), group.name.clone()));
         with(request, or_none("rows", groups), |request, group| request.whole = group)
     }),
+    choice("Mend", always, |request, _| with(request, mends(), |request, mend| request.mend = mend)),
     choice("Accept", is_typed, |request, _| with(request, each(), |request, accept| request.accept = accept)),
     choice("Group ids", |request, session| is_typed(request, session) && has_groups(request, session), |request, _| with(request, each(), |request, ids| request.ids = ids)),
     choice("Source line", is_typed, |request, _| with(request, NO_YES, |request, with_line| request.with_line = with_line)),

@@ -125,6 +125,7 @@ impl Dialog {
             text.overrides.iter().flat_map(|setting| ["--set".into(), setting.clone()]).chain(self.request.arguments()),
         );
         shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
+            + if session.edits.steps().is_empty() { "" } else { " # but on the edited rows" }
     }
 
     fn outcome(&self, session: &Session) -> Vec<Line<'static>> {
@@ -156,6 +157,9 @@ impl Dialog {
                 .get(LISTED..)
                 .filter(|more| !more.is_empty())
                 .map(|more| Line::from(format!("  and {}", counted(more.len() as u64, "more file")))),
+        );
+        lines.extend(
+            account.changes.last_chunk::<2>().map_or(&account.changes[..], |last| last).iter().cloned().map(Line::from),
         );
         lines.push(Line::styled(account.to_string().split(';').next().unwrap_or_default().to_string(), theme.faint()));
         lines

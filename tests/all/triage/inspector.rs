@@ -1,0 +1,71 @@
+//! Triage in the inspector: the causes pane, explaining a row, and editing a copy.
+
+use super::causes::rows;
+use super::made_up::BANK;
+use crate::screen::{Inspector, choice};
+use crate::support::Folder;
+
+fn inspect(change: impl FnOnce(&mut Vec<String>)) -> Inspector {
+    let mut rows = rows();
+    change(&mut rows);
+    Inspector::new(choice("in.txt", rows.concat(), BANK), 80, 24)
+}
+
+fn shown(inspector: &Inspector) -> String {
+    String::from_utf8_lossy(inspector.app.session.document.scanner.reader().source().bytes()).into()
+}
+
+#[test]
+fn the_pane_shows_what_follows_under_its_cause_and_goes_to_a_suspect() {
+    let mut inspector = inspect(|rows| rows.insert(3, rows[3].clone()));
+    insta::assert_snapshot!(inspector.keys("c").text());
+    assert_eq!(inspector.keys("enter").line(), 5);
+    assert!(inspector.keys("d").text().contains("✓ clean"));
+    assert_eq!(shown(&inspector), rows().concat());
+}
+
+#[test]
+fn a_row_is_laid_under_a_good_one() {
+    insta::assert_snapshot!(inspect(|rows| _ = rows[3].remove(3)).keys("e X").text());
+}
+
+#[test]
+fn edits_are_checked_listed_undone_and_saved_as_a_new_file() {
+    let mut inspector = inspect(|rows| {
+        rows[3].insert_str(10, "\r\n");
+        rows[4].replace_range(23..32, "0000?????");
+    });
+    let (damaged, amount) = (shown(&inspector), rows()[4][23..32].parse::<u32>().unwrap());
+    inspector.keys("e J").keys("e i ctrl-u").typing(&format!("{}.{:02}", amount / 100, amount % 100)).keys("enter");
+    assert!(inspector.text().contains("+2 edits") && inspector.text().contains("✓ clean"), "{}", inspector.text());
+    assert!(inspector.keys("U").text().contains("line 5: `amount` from \"0000?????\" to"));
+    assert!(inspector.keys("esc q").text().contains("unsaved edits") && inspector.app.request.is_none());
+
+    let folder = Folder::new();
+    inspector.keys("enter ctrl-u").typing(folder.path("out.txt").to_str().unwrap()).keys("enter");
+    assert_eq!(folder.read("out.txt"), rows().concat());
+    assert_eq!(shown(inspector.keys("u u")), damaged);
+}
+
+#[test]
+fn a_value_that_does_not_fit_changes_nothing() {
+    let mut inspector = inspect(|_| {});
+    inspector.keys("j j tab i").typing(" and a much longer name").keys("enter");
+    assert!(inspector.text().contains("`name` has room for 14"));
+    assert_eq!(shown(inspector.keys("esc")), rows().concat());
+}
+
+#[test]
+fn from_the_pane_faulty_groups_are_set_aside_and_the_rest_mended() {
+    let mut inspector = inspect(|rows| {
+        rows[3].insert_str(10, "\r\n");
+        let last = rows.len() - 3;
+        rows[last].replace_range(31..32, "7");
+    });
+    let folder = Folder::new();
+    assert!(inspector.keys("c x").text().contains("--mend"));
+    inspector.keys("up ctrl-u").typing(folder.path("out").to_str().unwrap()).keys("enter");
+    assert!(inspector.text().contains("the rows kept have 0 errors"), "{}", inspector.text());
+    assert_eq!(folder.write("l.toml", BANK).check("out/valid.txt -l l.toml")["verdict"], "clean");
+    assert!(folder.read("out.changes.txt").starts_with("line 4: joined to the next\n"));
+}
