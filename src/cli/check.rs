@@ -61,7 +61,12 @@ impl Arguments {
 
 /// A file that cannot be read does not stop the others.
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let (mut exit, mut closing, mut out) = (Exit::Clean, Vec::new(), anstream::stdout());
+    let (mut exit, mut closing) = (Exit::Clean, Vec::new());
+    // The exit status is the verdict, whether or not anyone is still listening.
+    let say = |text: &str| match write!(anstream::stdout(), "{text}") {
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    };
     for file in &arguments.files {
         let report = match arguments.check(file) {
             Ok(report) => report,
@@ -74,15 +79,13 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         };
         exit = exit.max(Exit::for_errors(report.errors));
         match arguments.format {
-            Format::Json => writeln!(out, "{}", serde_json::to_string(&report)?)?,
-            Format::Text => {
-                write!(out, "{}{}", print::report(&report), if arguments.files.len() > 1 { "\n" } else { "" })?
-            }
+            Format::Json => say(&(serde_json::to_string(&report)? + "\n"))?,
+            Format::Text => say(&(print::report(&report) + if arguments.files.len() > 1 { "\n" } else { "" }))?,
         }
         closing.push(print::closing_line(&report));
     }
     if arguments.format == Format::Text && arguments.files.len() > 1 {
-        closing.iter().try_for_each(|line| writeln!(out, "{line}"))?;
+        closing.iter().try_for_each(|line| say(&format!("{line}\n")))?;
     }
     Ok(exit)
 }

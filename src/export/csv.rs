@@ -5,8 +5,9 @@ use std::ops::Range;
 use anyhow::Result;
 
 use super::cells::{self, BLOCK, Cells};
-use super::files::{Destination, LineFile};
+use super::files::Destination;
 use super::route::Output;
+use super::stream::LineFile;
 use super::table::{Source, Table, Tables};
 use super::{Request, Writer};
 use crate::scan::Chunk;

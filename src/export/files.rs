@@ -1,7 +1,7 @@
 //! Where outputs go: names that are safe, and files that appear whole or not at all.
 
 use std::fs::File;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,8 +11,11 @@ use tempfile::TempPath;
 
 use super::request::word;
 use super::route::Output;
+use super::stream::{LineFile, Stream};
 use super::{Format, Request};
 use crate::record::Reader;
+use crate::scan::{Cancel, Cancelled};
+use crate::source;
 use crate::value::text::distinct_name;
 
 const NAME_CHARS: usize = 60;
@@ -29,7 +32,7 @@ pub struct Staged {
 impl Staged {
     /// Refuses a path that is `input`, by any name, or that exists unless `force` is set.
     pub fn check(path: &Path, input: &Path, force: bool) -> Result<()> {
-        if crate::source::is_input(path, input) {
+        if source::is_input(path, input) {
             bail!("{} is the input, which is never written to", path.display());
         } else if path.is_dir() {
             bail!("{} is a folder; name a file", path.display());
@@ -41,11 +44,13 @@ impl Staged {
 
     pub fn create(path: &Path, input: &Path, force: bool) -> Result<(Staged, File)> {
         Staged::check(path, input, force)?;
+        // A link stays a link, and the file that it leads to is replaced.
+        let target = path.canonicalize().ok().filter(|_| path.is_symlink()).unwrap_or(path.into());
         let create = || -> io::Result<_> {
             if is_special(path) {
                 return Ok((File::options().write(true).open(path)?, None));
             }
-            let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+            let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
             // Made as any new file is, so that the umask decides who may read it, unless it replaces one.
             let (file, hidden) = tempfile::Builder::new()
                 .prefix(".reclens-")
@@ -58,7 +63,7 @@ impl Staged {
             Ok((file, Some(hidden)))
         };
         let (file, hidden) = create().with_context(|| format!("cannot write {}", path.display()))?;
-        Ok((Staged { path: path.into(), hidden, force }, file))
+        Ok((Staged { path: target, hidden, force }, file))
     }
 
     /// Where the bytes are until it is committed.
@@ -91,36 +96,11 @@ fn safe_name(text: &str) -> String {
     }
 }
 
-/// The bytes of one output, with its name for errors.
-pub struct Stream {
-    writer: Box<dyn Write + Send>,
-    name: String,
-}
-
-impl Write for Stream {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.writer.write(bytes).map_err(|error| self.named(&error))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush().map_err(|error| self.named(&error))
-    }
-}
-
-impl Stream {
-    pub fn new(writer: impl Write + Send + 'static, name: String) -> Stream {
-        Stream { writer: Box::new(writer), name }
-    }
-
-    fn named(&self, error: &io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
-    }
-}
-
 /// The files of one export.
 pub struct Destination {
     reader: Arc<Reader>,
     request: Request,
+    cancel: Cancel,
     paths: IndexMap<Output, PathBuf>,
     staged: Vec<Staged>,
     /// Folders made for it, innermost first, to be removed if it fails.
@@ -128,11 +108,12 @@ pub struct Destination {
 }
 
 impl Destination {
-    pub fn new(request: &Request, reader: &Arc<Reader>) -> Destination {
+    pub fn new(request: &Request, reader: &Arc<Reader>, cancel: &Cancel) -> Destination {
         let output = request.output.clone().filter(|path| path != Path::new("-"));
         Destination {
             reader: reader.clone(),
             request: Request { output, ..request.clone() },
+            cancel: cancel.clone(),
             paths: IndexMap::new(),
             staged: Vec::new(),
             made: Vec::new(),
@@ -141,7 +122,7 @@ impl Destination {
 
     /// A copy that gives the same paths, and owns no files.
     pub fn for_naming(&self) -> Destination {
-        let mut copy = Destination::new(&self.request, &self.reader);
+        let mut copy = Destination::new(&self.request, &self.reader, &self.cancel);
         copy.paths.clone_from(&self.paths);
         copy
     }
@@ -162,6 +143,9 @@ impl Destination {
             _ if format == Format::Sqlite && self.is_standard_output() => bail!("a database needs a file: -o FILE"),
             None if format.declares_types() && io::stdout().is_terminal() => {
                 bail!("{} is not text, so it needs a file: -o FILE", word(&format))
+            }
+            None if source::is_output(self.reader.source().path()) => {
+                bail!("standard output is the input, which is never written to")
             }
             _ => {}
         }
@@ -216,8 +200,8 @@ impl Destination {
 
     pub fn create(&mut self, output: &Output) -> Result<Stream> {
         Ok(match self.path(output) {
-            Some(path) => Stream::new(self.stage(&path)?.0, self.shown(output)),
-            None => Stream::new(io::stdout(), self.shown(output)),
+            Some(path) => Stream::open(self.stage(&path)?.0, self.shown(output), self.cancel.clone()),
+            None => Stream::open(io::stdout(), self.shown(output), self.cancel.clone()),
         })
     }
 
@@ -241,6 +225,9 @@ impl Destination {
 
     /// Gives every file its final name.
     pub fn commit(mut self) -> Result<()> {
+        if self.cancel.is_cancelled() {
+            bail!(Cancelled);
+        }
         self.make_folder()?;
         self.made.clear();
         std::mem::take(&mut self.staged).into_iter().try_for_each(Staged::commit)
@@ -251,35 +238,6 @@ impl Drop for Destination {
     fn drop(&mut self) {
         self.staged.clear();
         self.made.iter().for_each(|folder| _ = std::fs::remove_dir(folder));
-    }
-}
-
-/// A text output that can keep back the line end after its last row.
-pub struct LineFile {
-    stream: Stream,
-    /// The line ends that may be kept back, longest first; none if the last is wanted.
-    endings: Vec<Vec<u8>>,
-    held: Vec<u8>,
-}
-
-impl LineFile {
-    pub fn new(stream: Stream, endings: Vec<Vec<u8>>) -> LineFile {
-        LineFile { stream, endings, held: Vec::new() }
-    }
-
-    pub fn append(&mut self, rows: &[u8]) -> Result<()> {
-        if rows.is_empty() {
-            return Ok(());
-        }
-        let ending = self.endings.iter().find(|ending| rows.ends_with(ending)).cloned().unwrap_or_default();
-        self.stream.write_all(&self.held)?;
-        self.stream.write_all(&rows[..rows.len() - ending.len()])?;
-        self.held = ending;
-        Ok(())
-    }
-
-    pub fn finish(mut self) -> Result<()> {
-        Ok(self.stream.flush()?)
     }
 }
 

@@ -3,8 +3,9 @@
 use anyhow::Result;
 
 use super::cells::{Cells, uuid};
-use super::files::{Destination, LineFile};
+use super::files::Destination;
 use super::route::Output;
+use super::stream::LineFile;
 use super::table::{Source, Table, Tables};
 use super::{Request, Writer};
 use crate::layout::{Index, Layout};

@@ -22,6 +22,7 @@ mod recode;
 mod request;
 mod route;
 mod sample;
+mod stream;
 mod survey;
 mod table;
 mod totals;
@@ -39,7 +40,7 @@ pub use sample::{Sample, sample};
 pub use totals::write_totals;
 
 use crate::record::{Alone, Rows};
-use crate::scan::{Cancelled, Chunk, Depth, Scanner, Summary};
+use crate::scan::{Chunk, Depth, Scanner, Summary};
 use files::Destination;
 use raw::Raw;
 use recode::Recoder;
@@ -148,7 +149,7 @@ impl Export {
         }
         self.learn_verdicts(progress)?;
         let (tally, _) = self.survey(progress)?;
-        Ok(tally.account(&Destination::new(&self.request, self.scanner.reader())))
+        Ok(tally.account(&Destination::new(&self.request, self.scanner.reader(), &self.scanner.cancel)))
     }
 
     fn survey(&self, progress: Progress) -> Result<(account::Tally, Tables)> {
@@ -171,7 +172,7 @@ impl Export {
     pub fn write(mut self, progress: Progress) -> Result<(Account, Summary)> {
         // A workbook keeps a file for each sheet as well.
         crate::platform::prepare_to_write(4 * crate::limits::OUTPUTS);
-        let destination = Destination::new(&self.request, self.scanner.reader());
+        let destination = Destination::new(&self.request, self.scanner.reader(), &self.scanner.cancel);
         destination.check(&self.router.standing_outputs())?;
         if !self.request.mend.is_empty() {
             return self.write_mended(progress);
@@ -248,9 +249,6 @@ impl Export {
             .chain(rejected.map(|file| raw.finish(file)))
             .sum::<Result<u64>>()?;
         let account = Account { guarded, ..tally.account(&destination) };
-        if self.scanner.cancel.is_cancelled() {
-            bail!(Cancelled);
-        }
         destination.commit()?;
         Ok((account, summary))
     }

@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::files::{Destination, LineFile};
+use super::files::Destination;
 use super::recode::Recoder;
 use super::route::Output;
+use super::stream::LineFile;
 use super::{Request, Writer};
 use crate::record::{Alone, Cut, Ending, Reader, Row, Rows};
 use crate::scan::Chunk;

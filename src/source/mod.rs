@@ -111,11 +111,22 @@ impl Source {
 
 /// Whether writing to `path` would change `input`, which is named as for [`Source::open`].
 pub fn is_input(path: &Path, input: &Path) -> bool {
-    let input = split_member(input).0;
-    // Only plain files are opened: opening a named pipe would wait for its other end.
-    let handle = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
-    let input = if is_standard_input(input) { Handle::stdin().ok() } else { handle(input) };
-    input.is_some() && input == handle(path)
+    handle(path).is_some_and(|output| input_handle(input) == Some(output))
+}
+
+/// Whether standard output has been sent to `input`.
+pub fn is_output(input: &Path) -> bool {
+    Handle::stdout().is_ok_and(|output| input_handle(input) == Some(output))
+}
+
+/// Only of a plain file: opening a named pipe would wait for its other end.
+fn handle(path: &Path) -> Option<Handle> {
+    path.is_file().then(|| Handle::from_path(path).ok())?
+}
+
+fn input_handle(input: &Path) -> Option<Handle> {
+    let is_plain = |handle: &Handle| handle.as_file().metadata().is_ok_and(|found| found.is_file());
+    if is_standard_input(input) { Handle::stdin().ok().filter(is_plain) } else { handle(split_member(input).0) }
 }
 
 fn is_standard_input(path: &Path) -> bool {

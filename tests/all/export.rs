@@ -135,6 +135,9 @@ fn the_input_is_refused_as_an_output_by_any_name() {
     for name in ["./in.txt", "soft", "hard"] {
         assert!(folder.run(&format!("export in.txt -l l.toml --force -o {name}")).stderr.contains("is the input"));
     }
+    std::os::unix::fs::symlink("other", folder.write("other", "earlier").path("link")).unwrap();
+    folder.run("export in.txt -l l.toml --force -o link");
+    assert_eq!((folder.path("link").is_symlink(), folder.read("other")), (true, "O|a|1\n".into()));
 }
 
 #[test]

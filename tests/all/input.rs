@@ -86,7 +86,18 @@ fn redirected_input_is_never_overwritten() {
     let input = std::fs::File::open(folder.write("in.txt", PATIENTS).path("in.txt")).unwrap();
     let arguments = ["export", "-", "-l", "patients", "--type", "address", "-o", "in.txt", "--force"];
     assert_eq!(folder.command().args(arguments).stdin(input).output().unwrap().status.code(), Some(2));
+    let output = std::fs::File::options().append(true).open(folder.path("in.txt")).unwrap();
+    assert_eq!(folder.command().args(["export", "in.txt"]).stdout(output).output().unwrap().status.code(), Some(2));
     assert_eq!(folder.read("in.txt").as_bytes(), PATIENTS);
+}
+
+#[test]
+fn a_faulty_file_is_faulty_though_no_one_reads_the_report() {
+    let (folder, (reader, writer)) = (Folder::new(), std::io::pipe().unwrap());
+    drop(reader);
+    let done =
+        folder.write("in.txt", "?\n").command().args(["check", "in.txt", "-l", "patients"]).stdout(writer).output();
+    assert_eq!(done.map(|done| (done.status.code(), done.stderr)).unwrap(), (Some(1), Vec::new()));
 }
 
 #[test]

@@ -82,3 +82,9 @@ fn rows_that_were_overwritten_can_still_be_moved_through() {
         assert!(inspector.text().contains("reloads"), "{}", inspector.text());
     }
 }
+
+#[test]
+fn rows_exported_to_a_terminal_stay_text() {
+    let folder = Folder::new();
+    Pty::start(folder.write("rows", "a\x1b[2J\u{202e}\r\n"), "export rows").wait_for("a␛[2J¤\n");
+}

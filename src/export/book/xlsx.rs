@@ -6,8 +6,9 @@ use anyhow::Result;
 use rust_xlsxwriter::{Format, Workbook, Worksheet};
 
 use super::Book;
-use crate::export::files::{Destination, Stream};
+use crate::export::files::Destination;
 use crate::export::route::Output;
+use crate::export::stream::Stream;
 use crate::export::table::{Column, Form};
 use crate::value::text::{distinct_name, visible};
 use crate::value::{Decimal, Moment, MomentKind, Value};
@@ -172,7 +173,7 @@ mod tests {
 
     #[test]
     fn rows_past_a_sheets_limit_go_on_to_another() {
-        let stream = Stream::new(std::io::sink(), "nowhere".into());
+        let stream = Stream::new(std::io::sink(), "nowhere".into(), Default::default());
         let mut book =
             Spreadsheet { workbook: Workbook::new(), stream, tables: Vec::new(), styles: Styles::new(), sheet_rows: 3 };
         let columns = [Column::line()];

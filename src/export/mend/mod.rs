@@ -97,7 +97,7 @@ impl Export {
         changes: &mut Changes,
         progress: Progress,
     ) -> Result<(Account, u64)> {
-        let mut destination = Destination::new(&request, self.scanner.reader());
+        let mut destination = Destination::new(&request, self.scanner.reader(), &self.scanner.cancel);
         let (outputs, folder) = (self.router.standing_outputs(), tempfile::tempdir()?);
         let barred = totals::Barred::find(scanner, progress)?;
         let private = Request { output: Some(folder.path().join("rows")), no_check: true, ..request };

@@ -15,8 +15,9 @@ use parquet::schema::types::Type;
 
 use super::Writer;
 use super::cells::Cells;
-use super::files::{Destination, Stream};
+use super::files::Destination;
 use super::route::Output;
+use super::stream::Stream;
 use super::table::{Column, Form, Source, Tables};
 use crate::scan::Chunk;
 use crate::value::MomentKind;

@@ -1,0 +1,92 @@
+//! The bytes of one output, on their way out.
+
+use std::io::{self, IsTerminal, Write};
+
+use anyhow::Result;
+
+use crate::scan::{Cancel, Cancelled};
+use crate::value::text::stand_in;
+
+pub struct Stream {
+    writer: Box<dyn Write + Send>,
+    /// For errors.
+    name: String,
+    /// A workbook is written after the scan, which can then no longer stop it.
+    cancel: Cancel,
+}
+
+impl Stream {
+    pub fn new(writer: impl Write + Send + 'static, name: String, cancel: Cancel) -> Stream {
+        Stream { writer: Box::new(writer), name, cancel }
+    }
+
+    /// For what may be a terminal, which must not obey the rows.
+    pub fn open(writer: impl Write + IsTerminal + Send + 'static, name: String, cancel: Cancel) -> Stream {
+        if writer.is_terminal() {
+            Stream::new(Visible(writer), name, cancel)
+        } else {
+            Stream::new(writer, name, cancel)
+        }
+    }
+
+    fn named(&self, error: &io::Error) -> io::Error {
+        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
+    }
+}
+
+impl Write for Stream {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if self.cancel.is_cancelled() {
+            return Err(io::Error::other(Cancelled));
+        }
+        self.writer.write(bytes).map_err(|error| self.named(&error))
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush().map_err(|error| self.named(&error))
+    }
+}
+
+/// Keeps line ends and tabs, and shows a stand-in for anything else that a terminal would act on.
+struct Visible<W>(W);
+
+impl<W: Write> Write for Visible<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let shown = |character| stand_in(character).filter(|_| !"\n\t".contains(character)).unwrap_or(character);
+        let text: String = String::from_utf8_lossy(bytes).replace("\r\n", "\n").chars().map(shown).collect();
+        self.0.write_all(text.as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// A text output that can keep back the line end after its last row.
+pub struct LineFile {
+    stream: Stream,
+    /// The line ends that may be kept back, longest first; none if the last is wanted.
+    endings: Vec<Vec<u8>>,
+    held: Vec<u8>,
+}
+
+impl LineFile {
+    pub fn new(stream: Stream, endings: Vec<Vec<u8>>) -> LineFile {
+        LineFile { stream, endings, held: Vec::new() }
+    }
+
+    pub fn append(&mut self, rows: &[u8]) -> Result<()> {
+        if rows.is_empty() {
+            return Ok(());
+        }
+        let ending = self.endings.iter().find(|ending| rows.ends_with(ending)).cloned().unwrap_or_default();
+        self.stream.write_all(&self.held)?;
+        self.stream.write_all(&rows[..rows.len() - ending.len()])?;
+        self.held = ending;
+        Ok(())
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        Ok(self.stream.flush()?)
+    }
+}
