@@ -1,100 +1,175 @@
 //! Reads the values of a table's columns from a chunk's rows.
+//!
+//! The formats that must be fast take a column at a time, so that what kind it is gets settled once for many
+//! rows, and plain text goes from the input to the output with no value made of it.
 
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
+
 use super::table::{Source, Table};
+use super::texts::{BLOCK, Texts};
 use crate::expr::FieldRef;
-use crate::layout::Cell;
-use crate::record::{Context, Locator, Row, word_at};
+use crate::layout::{Cell, FieldKind};
+use crate::record::{Context, Locator, Row};
 use crate::scan::{Chunk, GroupId};
 use crate::value::Value;
+use crate::value::text::trim_padding;
 
-/// The bits that are clear in both a blank and a NUL, for eight bytes at once.
-const NOT_PADDING: u64 = u64::from_le_bytes([!b' '; 8]);
-/// Text up to this long is copied as one block, which is quicker than copying its exact length.
-pub const BLOCK: usize = 32;
+/// How many cells are worked on together: few enough to stay in cache.
+const SLAB_CELLS: usize = 4096;
 
-/// Stands on one row at a time.
+/// Some rows of one table.
 pub struct Cells<'a> {
     chunk: &'a Chunk,
+    plain: Plain<'a>,
+    rows: &'a [u32],
+    /// For each row in turn: where it holds each of the table's varying cells.
+    places: Vec<Option<Cell>>,
+    places_a_row: usize,
+}
+
+/// Finds cells that stand in the chunk's text as they are.
+#[derive(Clone, Copy)]
+struct Plain<'a> {
     locator: Locator<'a>,
-    /// ASCII in the chunk's text is the value itself.
-    is_plain: bool,
+    /// ASCII in the text is the value itself.
+    is_exact: bool,
     is_ascii: bool,
     is_delimited: bool,
     quote: Option<u8>,
-    row: usize,
-    /// Where the row holds each of the table's varying cells.
-    places: Vec<Option<Cell>>,
+}
+
+impl Plain<'_> {
+    /// With any padding. `None` if it must be decoded or unquoted, or may be all blanks.
+    #[inline(always)]
+    fn span(&self, row: u32, cell: &Cell) -> Option<Range<usize>> {
+        let (text, span) = (self.locator.text, self.locator.span(row as usize, cell.start, cell.width));
+        let is_bare = |first: &u8| *first > b' ' && Some(*first) != self.quote;
+        let is_plain = self.is_exact
+            && (self.is_ascii || text[span.clone()].is_ascii())
+            && (!self.is_delimited || text[span.clone()].first().is_none_or(is_bare));
+        is_plain.then_some(span)
+    }
+}
+
+/// Rows in stretches that [`Cells`] can take at once.
+pub fn slabs<'a>(table: &Table, rows: &'a [u32]) -> std::slice::Chunks<'a, u32> {
+    rows.chunks(SLAB_CELLS / table.columns.len().clamp(1, SLAB_CELLS / 16))
 }
 
 impl<'a> Cells<'a> {
     pub fn new(chunk: &'a Chunk) -> Cells<'a> {
         let (rows, reader) = (chunk.rows(), chunk.rows().reader());
-        Cells {
-            chunk,
+        let plain = Plain {
             locator: rows.locator(),
-            is_plain: !rows.is_wrapped() && (rows.is_ascii() || rows.is_exact() && reader.is_ascii_based()),
+            is_exact: !rows.is_wrapped() && (rows.is_ascii() || rows.is_exact() && reader.is_ascii_based()),
             is_ascii: rows.is_ascii(),
             is_delimited: reader.dialect().is_delimited(),
             quote: reader.dialect().quote.first().copied(),
-            row: 0,
-            places: Vec::new(),
+        };
+        Cells { chunk, plain, rows: &[], places: Vec::new(), places_a_row: 0 }
+    }
+
+    pub fn take(&mut self, table: &Table, rows: &'a [u32]) {
+        (self.rows, self.places_a_row) = (rows, table.varying_cells());
+        self.places.clear();
+        self.places.resize(rows.len() * self.places_a_row, None);
+        for (places, row) in self.places.chunks_mut(self.places_a_row.max(1)).zip(rows) {
+            table.place(&self.chunk.row(*row as usize), places);
         }
     }
 
-    #[inline(always)]
-    pub fn go_to(&mut self, table: &Table, row: u32) {
-        self.row = row as usize;
-        if table.varies() {
-            table.place(&self.chunk.row(self.row), &mut self.places);
-        }
+    /// Where the `nth` of its rows has this varying cell, if it does.
+    pub fn place(&self, nth: usize, place: usize) -> Option<Cell> {
+        self.places[nth * self.places_a_row + place]
     }
 
-    /// Whether the row has this varying cell.
-    pub fn holds(&self, place: usize) -> bool {
-        self.places[place].is_some()
-    }
-
-    /// What the ranges from [`Self::ascii`] lie in.
-    #[inline(always)]
-    pub fn text(&self) -> &'a [u8] {
-        self.locator.text
-    }
-
-    /// The value of a [`Source::Text`], if it stands in the input as it is; empty for null.
-    #[inline(always)]
-    pub fn ascii(&self, cell: &Cell) -> Option<Range<usize>> {
-        let (text, span) = (self.text(), self.locator.span(self.row, cell.start, cell.width));
-        if !self.is_plain || !self.is_ascii && !text[span.clone()].is_ascii() {
-            return None;
-        }
-        if !self.is_delimited {
-            return Some(unpadded(text, span));
-        }
-        text[span.clone()].first().is_none_or(|first| *first > b' ' && Some(*first) != self.quote).then_some(span)
-    }
-
-    /// The number of the group of this kind that holds the row.
-    #[inline(always)]
-    pub fn group_number(&self, group: usize) -> Option<u64> {
-        self.chunk.groups_of(self.row).find(|id| id.group == group).map(|id| id.number)
-    }
-
-    pub fn value(&self, source: &Source) -> Value<'a> {
-        let row = self.chunk.row(self.row);
+    /// Of the `nth` of its rows.
+    pub fn value(&self, nth: usize, source: &Source) -> Value<'a> {
+        let row = self.chunk.row(self.rows[nth] as usize);
         let number = |number: Option<u64>| number.map_or(Value::Null, |number| (number as i64).into());
+        let id = |group: usize| self.chunk.groups_of(row.index()).find(|id| id.group == group);
         match source {
-            Source::Text(cell) | Source::Fixed(cell) => row.value(cell),
-            Source::Varying { place, .. } => self.places[*place].map_or(Value::Null, |cell| row.value(&cell)),
-            Source::Id(group) => number(self.group_number(*group)),
-            Source::Uuid(group, key) => self
-                .group_number(*group)
-                .map_or(Value::Null, |number| Value::Text(uuid(key, GroupId { group: *group, number }).into())),
+            Source::Fixed(cell) | Source::Plain(cell, _) => row.value(cell),
+            Source::Varying { place, .. } => self.place(nth, *place).map_or(Value::Null, |cell| row.value(&cell)),
+            Source::Id(group) => number(id(*group).map(|id| id.number)),
+            Source::Uuid(group, key) => id(*group).map_or(Value::Null, |id| Value::Text(uuid(key, id).into())),
             Source::Related(field) => field.value(self.chunk, &row),
             Source::Extra => row.surplus().map_or(Value::Null, Value::Text),
             Source::Line => number(row.line()),
+        }
+    }
+
+    /// Shows `take` a column's value in each row.
+    #[inline(always)]
+    pub fn values(&self, source: &Source, mut take: impl FnMut(&Value)) {
+        let plain = self.plain;
+        for (nth, row) in self.rows.iter().enumerate() {
+            if let Source::Plain(cell, kind) = source
+                && let Some(text) = plain.span(*row, cell).map(|span| trim_padding(&plain.locator.text[span]))
+            {
+                if let FieldKind::Number(format) = kind
+                    && let Some(number) = format.read_text(text)
+                {
+                    take(&Value::Number(number));
+                    continue;
+                } else if let FieldKind::Moment(_, formats) = kind
+                    && let Some(moment) = formats[0].read(text)
+                {
+                    take(&Value::Moment(moment));
+                    continue;
+                }
+            }
+            take(&self.value(nth, source));
+        }
+    }
+
+    /// Shows `take` each row's number in this kind of group.
+    #[inline(always)]
+    pub fn group_numbers(&self, group: usize, mut take: impl FnMut(Option<u64>)) {
+        let (chunk, mut number, mut end) = (self.chunk, None, 0);
+        for row in self.rows.iter().map(|row| *row as usize) {
+            if row >= end {
+                let mut around =
+                    chunk.outward(chunk.instance_at(row)).filter_map(|at| Some((at, chunk.instances()[at].id()?)));
+                let found = around.find(|(_, id)| id.group == group);
+                (number, end) =
+                    found.map_or((None, 0), |(instance, id)| (Some(id.number), chunk.rows_in(instance).end));
+            }
+            take(number.filter(|_| !chunk.is_stray(row)));
+        }
+    }
+
+    /// Adds a column's value in each row, as text.
+    pub fn texts(&self, source: &Source, texts: &mut Texts) {
+        match source {
+            Source::Id(group) => self.group_numbers(
+                *group,
+                #[inline(always)]
+                |number| texts.push_count(number),
+            ),
+            Source::Plain(cell, FieldKind::Text) => {
+                dispatch!(Level::new(), simd => self.plain_texts(simd, source, cell, texts))
+            }
+            _ => self.values(
+                source,
+                #[inline(always)]
+                |value| texts.push_value(value),
+            ),
+        }
+    }
+
+    #[inline(always)]
+    fn plain_texts(&self, simd: impl Simd, source: &Source, cell: &Cell, texts: &mut Texts) {
+        let (plain, cell, text) = (self.plain, *cell, self.plain.locator.text);
+        for (nth, row) in self.rows.iter().enumerate() {
+            match plain.span(*row, &cell) {
+                Some(span) if plain.is_delimited => texts.push_part(text, span),
+                Some(span) => texts.push_part(text, unpadded(simd, text, span)),
+                None => texts.push_value(&self.value(nth, source)),
+            }
         }
     }
 }
@@ -117,34 +192,24 @@ impl NamedField {
     }
 }
 
-/// As `trim_padding`, but with no branch that depends on the length of the value.
+/// As `trim_padding`, but for a short cell with no branch that depends on its value.
 #[inline(always)]
-fn unpadded(text: &[u8], span: Range<usize>) -> Range<usize> {
-    let (mut start, mut end, mut at) = (span.start, span.start, span.start);
-    while at < span.end {
-        let next = span.end.min(at + 8);
-        let kept = (word_at(text, at) & NOT_PADDING) << (8 * (at + 8 - next));
-        end =
-            std::hint::select_unpredictable(kept == 0, end, next.wrapping_sub((kept | 1).leading_zeros() as usize / 8));
-        at = next;
-    }
-    while start < end && text[start] & !b' ' == 0 {
-        start += 1;
-    }
-    start..end
-}
-
-/// Appends a part of the text.
-#[inline(always)]
-pub fn copy(text: &[u8], part: Range<usize>, out: &mut Vec<u8>) {
-    match text[part.start..].first_chunk::<BLOCK>().filter(|_| part.len() <= BLOCK) {
+fn unpadded(simd: impl Simd, text: &[u8], span: Range<usize>) -> Range<usize> {
+    let (before, kept) = match text[span.start..].first_chunk::<BLOCK>().filter(|_| span.len() <= BLOCK) {
         Some(block) => {
-            let end = out.len() + part.len();
-            out.extend_from_slice(block);
-            out.truncate(end);
+            // A blank and a NUL differ in one bit.
+            let padding = (u8x32::load_array_ref(simd, block) | b' ').simd_eq(b' ').to_bitmask();
+            let filled = !padding & ((1 << span.len()) - 1);
+            let end = 64 - filled.leading_zeros();
+            let before = filled.trailing_zeros().min(end);
+            (before as usize, (end - before) as usize)
         }
-        None => out.extend_from_slice(&text[part]),
-    }
+        None => {
+            let cell = &text[span.clone()];
+            (cell.iter().take_while(|byte| matches!(byte, b' ' | 0)).count(), trim_padding(cell).len())
+        }
+    };
+    span.start + before..span.start + before + kept
 }
 
 /// The same in every output of one export, without a list of the UUIDs given out.
@@ -158,14 +223,14 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::value::text::trim_padding;
 
     proptest! {
         #[test]
-        fn padding_is_trimmed_as_values_trim_it(text in "[ \0@a!]{0,40}", a in 0..40usize, b in 0..40usize) {
+        fn padding_is_trimmed_as_values_trim_it(text in "[ \0@a!]{0,80}", a in 0..40usize, b in 0..40usize) {
             let span = a.min(b).min(text.len())..a.max(b).min(text.len());
             let text = text.as_bytes();
-            prop_assert_eq!(&text[unpadded(text, span.clone())], trim_padding(&text[span]));
+            let kept = dispatch!(Level::new(), simd => unpadded(simd, text, span.clone()));
+            prop_assert_eq!(&text[kept], trim_padding(&text[span]));
         }
     }
 }

@@ -9,7 +9,6 @@ use super::stream::LineFile;
 use super::table::{Source, Table, Tables};
 use super::{Request, Writer};
 use crate::layout::{Index, Layout};
-use crate::record::Row;
 use crate::scan::{Chunk, GroupId};
 use crate::value::Value;
 
@@ -33,36 +32,29 @@ fn write_value(value: &Value, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-fn write_row(row: &Row, table: &Table, cells: &mut Cells, out: &mut Vec<u8>) -> Result<()> {
-    cells.go_to(table, row.index() as u32);
+fn write_row<'a>(chunk: &Chunk, row: &'a u32, table: &Table, cells: &mut Cells<'a>, out: &mut Vec<u8>) -> Result<()> {
+    cells.take(table, std::slice::from_ref(row));
     out.extend_from_slice(b"{\"@type\":");
-    serde_json::to_writer(&mut *out, &row.label())?;
+    serde_json::to_writer(&mut *out, &chunk.row(*row as usize).label())?;
     for column in &table.columns {
         // A row has only its own repetitions.
-        if matches!(column.source, Source::Varying { index, place } if index != Index::default() && !cells.holds(place))
+        if matches!(column.source, Source::Varying { index, place } if index != Index::default() && cells.place(0, place).is_none())
         {
             continue;
         }
         out.push(b',');
         serde_json::to_writer(&mut *out, &column.name)?;
         out.push(b':');
-        write_value(&cells.value(&column.source), out)?;
+        write_value(&cells.value(0, &column.source), out)?;
     }
     out.push(b'}');
     Ok(())
 }
 
 impl Lines<'_> {
-    fn rows<'a>(
-        &'a self,
-        chunk: &'a Chunk,
-        output: &Output,
-        rows: &[u32],
-    ) -> impl Iterator<Item = (Row<'a>, &'a Table)> {
-        super::runs(chunk, rows).flat_map(move |(record, run)| {
-            let table = self.tables.get(output, record);
-            run.iter().map(move |row| (chunk.row(*row as usize), table))
-        })
+    fn rows<'a>(&self, chunk: &Chunk, output: &Output, rows: &'a [u32]) -> impl Iterator<Item = (&'a u32, &Table)> {
+        super::runs(chunk, rows)
+            .flat_map(move |(record, run)| run.iter().zip(std::iter::repeat(self.tables.get(output, record))))
     }
 }
 
@@ -74,7 +66,7 @@ impl Writer for Lines<'_> {
         let mut cells = Cells::new(chunk);
         batch.clear();
         for (row, table) in self.rows(chunk, output, rows) {
-            write_row(&row, table, &mut cells, batch)?;
+            write_row(chunk, row, table, &mut cells, batch)?;
             batch.extend_from_slice(self.request.ending());
         }
         Ok(())
@@ -156,14 +148,14 @@ impl Writer for Nested<'_> {
         batch.bytes.clear();
         for (row, table) in self.lines.rows(chunk, output, rows) {
             path.clear();
-            path.extend(chunk.groups_of(row.index()));
+            path.extend(chunk.groups_of(*row as usize));
             path.reverse();
             if batch.bytes.is_empty() {
                 batch.first.clone_from(&path);
             } else {
                 self.step(Some(&batch.last), &path, &mut batch.bytes)?;
             }
-            write_row(&row, table, &mut cells, &mut batch.bytes)?;
+            write_row(chunk, row, table, &mut cells, &mut batch.bytes)?;
             std::mem::swap(&mut batch.last, &mut path);
         }
         Ok(())

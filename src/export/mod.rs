@@ -25,6 +25,7 @@ mod sample;
 mod stream;
 mod survey;
 mod table;
+mod texts;
 mod totals;
 
 use std::sync::Arc;

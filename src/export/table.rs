@@ -35,8 +35,8 @@ pub enum Source {
     Uuid(usize, RandomState),
     /// A field that is at this place in every row.
     Fixed(Cell),
-    /// The same, where its value is just its text.
-    Text(Cell),
+    /// The same, where its text and its kind are all that its value depends on.
+    Plain(Cell, FieldKind),
     /// This repetition of a field whose place varies; see [`Table::place`].
     Varying {
         index: Index,
@@ -71,15 +71,12 @@ pub struct Table {
 }
 
 impl Table {
-    #[inline]
-    pub fn varies(&self) -> bool {
-        !self.varying.is_empty()
+    pub fn varying_cells(&self) -> usize {
+        self.varying.len()
     }
 
     /// Finds each varying cell in a row.
-    pub fn place(&self, row: &Row, places: &mut Vec<Option<Cell>>) {
-        places.clear();
-        places.resize(self.varying.len(), None);
+    pub fn place(&self, row: &Row, places: &mut [Option<Cell>]) {
         for cell in row.cells() {
             if let Some(place) = self.varying.get_index_of(&(row.field(cell).slot, cell.index)) {
                 places[place] = Some(*cell);
@@ -152,10 +149,10 @@ impl Builder<'_> {
         let (mut varying, mut own) = (IndexSet::default(), Vec::new());
         for (field, index, cell) in cells_in_order(record, seen) {
             let field = &record.fields[field];
-            let is_text = matches!(field.kind, FieldKind::Text) && field.nulls.is_empty();
+            let is_plain = field.nulls.is_empty() && field.scale.is_none() && field.stored().is_none() && !field.shared;
             let source = match cell {
                 _ if field.is_filler() => continue,
-                Some(cell) if is_text && record.continued_by.is_none() => Source::Text(cell),
+                Some(cell) if is_plain && record.continued_by.is_none() => Source::Plain(cell, field.kind.clone()),
                 Some(cell) => Source::Fixed(cell),
                 None if varying.insert((field.slot, index)) => Source::Varying { index, place: varying.len() - 1 },
                 None => continue,

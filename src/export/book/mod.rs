@@ -70,8 +70,8 @@ impl<'a, B: Book> Writer for Books<'a, B> {
             for row in run {
                 let (_, values) =
                     batch.entry(Output::for_type(chunk, record, *row as usize)).or_insert((table, Vec::new()));
-                cells.go_to(table, *row);
-                values.extend(table.columns.iter().map(|column| cells.value(&column.source).into_owned()));
+                cells.take(table, std::slice::from_ref(row));
+                values.extend(table.columns.iter().map(|column| cells.value(0, &column.source).into_owned()));
             }
         }
         Ok(())

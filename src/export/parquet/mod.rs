@@ -14,11 +14,11 @@ use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::types::Type;
 
 use super::Writer;
-use super::cells::Cells;
+use super::cells::{Cells, slabs};
 use super::files::Destination;
 use super::route::Output;
 use super::stream::Stream;
-use super::table::{Column, Form, Source, Tables};
+use super::table::{Column, Form, Tables};
 use crate::scan::Chunk;
 use crate::value::MomentKind;
 use page::{Packer, Pages, Storage, Values};
@@ -121,19 +121,9 @@ impl Writer for Parquet<'_> {
             columns = &table.columns;
             batch.values.resize_with(batch.values.len().max(columns.len()), Values::default);
             batch.rows += run.len() as u64;
-            for row in run {
-                cells.go_to(table, *row);
-                for (column, values) in columns.iter().zip(&mut batch.values) {
-                    if let Source::Text(cell) = &column.source
-                        && let Some(part) = cells.ascii(cell)
-                    {
-                        values.push_part(cells.text(), part);
-                    } else if let Source::Id(group) = column.source {
-                        values.push_integer(cells.group_number(group).map(|number| number as i64));
-                    } else {
-                        values.push(&cells.value(&column.source), column.form)?;
-                    }
-                }
+            for rows in slabs(table, run) {
+                cells.take(table, rows);
+                columns.iter().zip(&mut batch.values).try_for_each(|(column, values)| values.add(column, &cells))?;
             }
         }
         let mut packer = Packer::default();

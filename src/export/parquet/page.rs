@@ -3,15 +3,14 @@
 //! The parquet crate's own column writers work in order and take a counted buffer for each string. Pages
 //! made here are made in parallel, straight from the input, and the crate frames them and writes the footer.
 
-use std::ops::Range;
-
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use parquet::basic::Encoding;
 use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 
-use crate::export::cells;
-use crate::export::table::{Form, SHORT_DIGITS};
+use crate::export::cells::Cells;
+use crate::export::table::{Column, Form, SHORT_DIGITS, Source};
+use crate::export::texts::Texts;
 use crate::value::{MomentKind, Value};
 
 const BLOCK: usize = 128;
@@ -50,9 +49,9 @@ impl Storage {
 /// One column's values, on their way into a page.
 #[derive(Default)]
 pub struct Values {
-    /// For each value that is not null: itself, or its length in `bytes`.
+    /// For each value that is not null: itself, or its length in `texts`.
     numbers: Vec<i64>,
-    bytes: Vec<u8>,
+    texts: Texts,
     /// The rows that are null.
     nulls: Vec<usize>,
 }
@@ -94,56 +93,69 @@ impl Values {
     }
 
     #[inline(always)]
-    pub fn push_integer(&mut self, number: Option<i64>) {
+    fn push(&mut self, number: Option<i64>) {
         match number {
             Some(number) => self.numbers.push(number),
             None => self.nulls.push(self.rows()),
         }
     }
 
-    /// Empty text is null.
-    #[inline(always)]
-    pub fn push_part(&mut self, text: &[u8], part: Range<usize>) {
-        self.push_integer((!part.is_empty()).then_some(part.len() as i64));
-        cells::copy(text, part, &mut self.bytes);
+    /// Adds a column's value in each of the rows.
+    pub fn add(&mut self, column: &Column, cells: &Cells) -> Result<()> {
+        let mut fits = true;
+        match (column.form, &column.source) {
+            (Form::Text, source) => cells.texts(source, &mut self.texts),
+            (_, Source::Id(group)) => cells.group_numbers(
+                *group,
+                #[inline(always)]
+                |number| self.push(number.map(|number| number as i64)),
+            ),
+            (form, source) => cells.values(
+                source,
+                #[inline(always)]
+                |value| {
+                    let number = self.store(value, form);
+                    fits &= number.is_some() == value.is_known();
+                    self.push(number);
+                },
+            ),
+        }
+        ensure!(fits, "a value does not fit the column `{}`", column.name);
+        Ok(())
     }
 
-    pub fn push(&mut self, value: &Value, form: Form) -> Result<()> {
-        let start = self.bytes.len();
-        let number = match (value, form) {
-            (Value::Null | Value::Unreadable, _) => None,
+    #[inline(always)]
+    fn store(&mut self, value: &Value, form: Form) -> Option<i64> {
+        match (value, form) {
             (Value::Moment(moment), Form::Moment(MomentKind::Date)) => Some(moment.days().into()),
-            (Value::Moment(moment), Form::Moment(_)) => {
-                Some(i64::from(moment.days()) * MICROS_A_DAY + moment.nanos() / 1000)
-            }
-            (Value::Number(number), Form::Integer | Form::Decimal { .. }) => {
-                let scale = if let Form::Decimal { scale, .. } = form { scale } else { 0 };
-                let units = number.rescale(scale).context("a number does not fit its column")?.units();
+            (Value::Moment(moment), _) => Some(i64::from(moment.days()) * MICROS_A_DAY + moment.nanos() / 1000),
+            (Value::Number(number), Form::Decimal { scale, .. }) => {
+                let units = number.rescale(scale)?.units();
                 if Storage::of(form) == Storage::Integers {
-                    Some(units.try_into()?)
-                } else {
-                    self.bytes.extend_from_slice(&units.to_be_bytes());
-                    Some(16)
+                    return units.try_into().ok();
                 }
+                self.texts.push(|bytes| bytes.extend(units.to_be_bytes()));
+                Some(0)
             }
-            _ => {
-                value.write(&mut self.bytes);
-                Some((self.bytes.len() - start) as i64)
-            }
-        };
-        self.push_integer(number);
-        Ok(())
+            _ => value.as_number()?.to_i64(),
+        }
     }
 
     /// Makes a page of the values, and is empty afterwards.
     pub fn pack(&mut self, storage: Storage, Packer { compressor, plain }: &mut Packer) -> Result<Pages> {
+        let mut texts = std::mem::take(&mut self.texts);
+        if storage == Storage::Strings {
+            texts.ranges().for_each(|text| self.push((!text.is_empty()).then_some(text.len() as i64)));
+        }
         plain.clear();
         self.write_levels(plain);
         let encoding = if self.numbers.is_empty() { Encoding::PLAIN } else { storage.encoding() };
         if encoding != Encoding::PLAIN {
             write_deltas(&self.numbers, plain);
         }
-        plain.extend_from_slice(&self.bytes);
+        plain.extend_from_slice(texts.bytes());
+        texts.clear();
+        self.texts = texts;
         let page = Page::DataPage {
             buf: compressor.compress_vec(plain)?.into(),
             num_values: self.rows().try_into()?,
@@ -162,7 +174,6 @@ impl Values {
             bounds: bounds.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
         };
         self.numbers.clear();
-        self.bytes.clear();
         self.nulls.clear();
         Ok(pages)
     }
