@@ -104,6 +104,14 @@ fn a_small_shift_is_offered_and_can_be_undone() {
 }
 
 #[test]
+fn tab_reaches_a_field_that_shares_its_place() {
+    let layout =
+        "[[record]]\nname = 'r'\nfields = [{ name = 'a', length = 2 }, { name = 'b', length = 2, redefines = 'a' }]";
+    let mut inspector = Inspector::new(choice("a.txt", "12\n", layout), 80, 20);
+    assert_eq!(toml(answer(inspector.keys("L tab r"), "c")), layout.replace("'b'", "\"c\"") + "\n");
+}
+
+#[test]
 fn the_mouse_drags_an_edge() {
     let mut inspector = Inspector::new(choice("pay.txt", ROWS, WRONG), 80, 20);
     inspector.keys("L");

@@ -48,6 +48,8 @@ pub struct Strip<'a> {
     pub spans: Vec<Span>,
     /// The length or number of columns of the row that the cells are from.
     pub size: u32,
+    /// The field that is meant where several share a position.
+    pub preferred: Option<usize>,
 }
 
 impl<'a> Strip<'a> {
@@ -57,7 +59,7 @@ impl<'a> Strip<'a> {
             let end = if cell.width == Cell::REST { size.max(cell.start + 1) } else { cell.end() };
             Span { field: cell.field, start: cell.start, end }
         });
-        Strip { layout, record, spans: spans.collect(), size }
+        Strip { layout, record, spans: spans.collect(), size, preferred: None }
     }
 
     pub fn record(&self) -> &'a RecordType {
@@ -78,7 +80,8 @@ impl<'a> Strip<'a> {
 
     /// The span that holds a position.
     pub fn at(&self, position: u32) -> Option<usize> {
-        self.spans.iter().position(|span| span.range().contains(&position))
+        let holding = (0..self.spans.len()).filter(|span| self.spans[*span].range().contains(&position));
+        holding.min_by_key(|span| Some(self.spans[*span].field) != self.preferred)
     }
 
     /// The spans after a move. The last field gives way at the record's stated end.

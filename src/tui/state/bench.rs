@@ -10,9 +10,9 @@ use anyhow::Result;
 
 use super::{Job, LayoutFile, Session};
 use crate::analysis::offer::{self, Shift};
-use crate::layout::Layout;
 use crate::layout::edit::{Change, Strip};
 use crate::layout::spec::{Framing, LayoutSpec};
+use crate::layout::{Cell, Layout};
 use crate::record::{Alone, Context, Kind, Row, Rows};
 use crate::scan::Scanner;
 use crate::scan::score::{Found, KEPT_ROWS, Score};
@@ -27,6 +27,8 @@ pub struct Bench {
     pub record: usize,
     /// The position or column at the cursor.
     pub position: u32,
+    /// The field at the cursor, where several share its position.
+    pub field: Option<usize>,
     /// Which of the rows is selected.
     pub row: usize,
     /// Each holds one row, and comes with its line.
@@ -54,6 +56,11 @@ impl Bench {
 
     pub fn found(&self, row: usize) -> Option<Found> {
         self.rows.get(row).map(|(rows, line)| (rows.start(), *line))
+    }
+
+    /// Whether the workbench is on screen. Every record has a field to score.
+    fn is_open(&self) -> bool {
+        !self.scored.is_empty()
     }
 
     pub fn is_busy(&self) -> bool {
@@ -91,16 +98,18 @@ impl Session {
     pub fn strip(&self) -> Strip<'_> {
         let (layout, record) = (self.edited_layout(), self.bench.record);
         let fixed = &layout.records[record].shape.fixed;
-        match self.bench.rows().nth(self.bench.row) {
+        let mut strip = match self.bench.rows().nth(self.bench.row) {
             Some(row) => Strip::new(layout, record, row.cells(), row.size()),
             None => Strip::new(layout, record, fixed.cells.iter(), 0),
-        }
+        };
+        strip.preferred = self.bench.field;
+        strip
     }
 
     /// Puts a type on the bench, with its rows around the cursor.
     pub fn bench_on(&mut self, record: usize) {
         self.catch_up();
-        self.bench = Bench { record, position: self.bench.position, ..Bench::default() };
+        self.bench = Bench { record, ..Bench::default() };
         self.show_near_rows();
         self.rescore();
     }
@@ -134,7 +143,7 @@ impl Session {
     fn make_offer(&mut self) {
         let (strip, rows) = (self.strip(), self.bench.tried());
         let fails = |span: &usize| {
-            let is_own = |cell: &&crate::layout::Cell| cell.field == strip.spans[*span].field;
+            let is_own = |cell: &&Cell| cell.field == strip.spans[*span].field;
             rows.iter().take(8).any(|row| row.cells().find(is_own).is_some_and(|cell| row.flaw(cell).is_some()))
         };
         let offer = (0..strip.spans.len()).filter(fails).take(3).find_map(|span| offer::shift(&strip, span, &rows));
@@ -208,7 +217,7 @@ impl Session {
         if Arc::ptr_eq(&old, self.edited_layout()) {
             return result;
         }
-        if self.bench.scored.is_empty() {
+        if !self.bench.is_open() {
             self.catch_up();
         } else if frame_of(&old.spec) == frame_of(&self.edited_layout().spec) {
             self.document.stop();
@@ -253,10 +262,10 @@ impl Session {
         let is_same = choice.reader.layout().text.label() == self.layout_file.text().label();
         if choice.reader.layout().text.toml == self.layout_file.text().toml && is_same {
             self.layout_file.choice = choice;
-        } else if self.bench.scored.is_empty() || self.layout_file.refit(&choice).is_err() {
+        } else if !self.bench.is_open() || self.layout_file.refit(&choice).is_err() {
             self.layout_file.adopt(choice);
         }
-        if !self.bench.scored.is_empty() {
+        if self.bench.is_open() {
             self.bench_on(self.bench.record.min(self.edited_layout().records.len() - 1));
         }
     }

@@ -1,5 +1,7 @@
 //! Commands on the field at the cursor.
 
+use std::ops::Range;
+
 use anyhow::{Context, Result};
 
 use super::{grid, tell};
@@ -43,6 +45,7 @@ fn move_span(session: &mut Session, span: usize, what: Move, by: i32) -> Result<
     let strip = session.strip();
     let spans = strip.moved(span, what, by)?;
     session.edit_layout(&strip.placed_at(&spans))?;
+    session.bench.field = Some(spans[span].field);
     let is_end = matches!(what, Move::End | Move::EndAndLater);
     session.bench.position = if is_end { spans[span].end - 1 } else { spans[span].start };
     Ok(())
@@ -98,27 +101,59 @@ pub fn positions(session: &mut Session) -> Reaction {
         let range = range.filter(|(start, end)| start <= end).map(|(start, end)| start - 1..end);
         let range = range.ok_or("expected a first and a last position, counted from 1")?;
         let strip = session.strip();
+        let field = strip.at(session.bench.position).map(|span| strip.spans[span].field);
         let changes = match strip.at(session.bench.position) {
             Some(span) => strip.resized(span, range.clone()),
             None => strip.added(range.clone()),
         };
         session.edit_layout(&changes).map_err(|error| in_short(&error, false))?;
-        session.bench.position = range.start;
+        (session.bench.position, session.bench.field) = (range.start, field);
         Ok(Reaction::Stay)
     });
     Reaction::open(prompt.holding(now.unwrap_or_default()))
 }
 
-pub fn tab(session: &mut Session, is_forward: bool) -> Reaction {
+/// A line of the table of fields.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Entry {
+    /// By its span.
+    Field(usize),
+    Gap,
+    Overlap,
+}
+
+/// The fields, gaps and overlaps from left to right, and which of them the cursor is on.
+pub fn entries(session: &Session) -> (Vec<(Range<u32>, Entry)>, Option<usize>) {
     let (strip, position) = (session.strip(), session.bench.position);
-    let ranges = Vec::from_iter(strip.spans.iter().map(|span| span.range()).chain(grid::gaps(session)));
-    let own = ranges.iter().find(|range| range.contains(&position)).map_or(position, |range| range.start);
-    let starts = ranges.iter().map(|range| range.start);
-    let next = match is_forward {
-        true => starts.clone().filter(|start| *start > position).min().or(starts.min()),
-        false => starts.clone().filter(|start| *start < own).max().or(starts.max()),
+    let mut entries =
+        Vec::from_iter(strip.spans.iter().enumerate().map(|(index, span)| (span.range(), Entry::Field(index))));
+    entries.extend(grid::gaps(session).into_iter().map(|gap| (gap, Entry::Gap)));
+    entries.extend(strip.overlaps().into_iter().map(|overlap| (overlap, Entry::Overlap)));
+    entries.sort_by_key(|(range, _)| range.start);
+    let wanted = strip.at(position).map_or(Entry::Gap, Entry::Field);
+    let selected = entries.iter().position(|(range, entry)| *entry == wanted && range.contains(&position));
+    (entries, selected)
+}
+
+/// Puts the cursor on a line of the table.
+pub fn select(session: &mut Session, (range, entry): &(Range<u32>, Entry)) {
+    let field =
+        if let Entry::Field(span) = entry { session.strip().spans.get(*span).map(|span| span.field) } else { None };
+    (session.bench.position, session.bench.field) = (range.start, field);
+}
+
+pub fn tab(session: &mut Session, is_forward: bool) -> Reaction {
+    let (entries, selected) = entries(session);
+    let next = entries.partition_point(|(range, _)| range.start <= session.bench.position);
+    let (after, before) = selected.map_or((next, next), |own| (own + 1, own));
+    let is_stop = |(_, entry): &&(Range<u32>, Entry)| *entry != Entry::Overlap;
+    let found = match is_forward {
+        true => entries[after..].iter().chain(&entries).find(is_stop),
+        false => entries.iter().chain(&entries[..before]).rfind(is_stop),
     };
-    session.bench.position = next.unwrap_or(position);
+    if let Some(entry) = found {
+        select(session, entry);
+    }
     Reaction::Stay
 }
 

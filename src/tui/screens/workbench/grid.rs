@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::Rect;
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Style;
 use unicode_width::UnicodeWidthStr;
 
@@ -43,7 +43,7 @@ pub struct Grid {
     top: usize,
     /// For each position in sight, the columns of the screen that it takes.
     columns: Vec<Range<u16>>,
-    pub area: Rect,
+    area: Rect,
     rows: usize,
 }
 
@@ -61,7 +61,8 @@ fn texts(row: &Row, positions: Range<u32>) -> Vec<String> {
 }
 
 impl Grid {
-    pub fn position_at(&self, x: u16) -> Option<u32> {
+    pub fn position_at(&self, point: Position) -> Option<u32> {
+        let x = self.area.contains(point).then_some(point.x)?;
         self.columns.iter().position(|columns| columns.contains(&x)).map(|index| self.left + index as u32)
     }
 
@@ -169,7 +170,9 @@ impl Grid {
         for gap in gaps(session) {
             label(&gap, y, &|width| "·".repeat(width), theme.doubtful());
         }
-        for (index, span) in strip.spans.iter().enumerate().rev() {
+        // The selected field is drawn last, over any that share its place.
+        for index in (0..strip.spans.len()).rev().chain(strip.at(position)) {
+            let span = strip.spans[index];
             let edge = if span.start < self.left { "…" } else { "▏" };
             let style =
                 if strip.at(position) == Some(index) { theme.accent().reversed() } else { theme.accent().not_bold() };

@@ -90,11 +90,13 @@ struct Workbench {
 pub fn open(session: &mut Session) -> Reaction {
     let at = session.at();
     let record = at.as_ref().and_then(|at| at.head().kind().record());
-    session.bench.position = at.as_ref().and_then(|at| session.cell(at)).map_or(0, |cell| cell.start);
+    let cell = at.as_ref().and_then(|at| session.cell(at));
     match at.filter(|at| record.is_none() && at.head().kind().is_data()) {
         Some(at) => settings::ask_new_type(&at.head(), |_| Reaction::open(Workbench::default())),
         None => {
             session.bench_on(record.unwrap_or(0));
+            (session.bench.position, session.bench.field) =
+                cell.map_or((0, None), |cell| (cell.start, Some(cell.field)));
             Reaction::open(Workbench::default())
         }
     }
@@ -148,7 +150,11 @@ impl Screen for Workbench {
     /// Dragging a field's first or last position moves that edge, and its middle slides it. With any
     /// modifier key held, the later fields move too.
     fn mouse(&mut self, mouse: MouseEvent, session: &mut Session) -> Reaction {
-        let (position, row) = self.view.under((mouse.column, mouse.row).into());
+        let (point, grid) = ((mouse.column, mouse.row).into(), &self.view.grid);
+        if let (MouseEventKind::Down(MouseButton::Left), Some(entry)) = (mouse.kind, self.view.entry_at(point)) {
+            fields::select(session, entry);
+        }
+        let (position, row) = (grid.position_at(point), grid.row_at(mouse.row));
         match (mouse.kind, position, self.drag) {
             (MouseEventKind::ScrollDown, ..) => return step(session, 0, 3),
             (MouseEventKind::ScrollUp, ..) => return step(session, 0, -3),
@@ -163,7 +169,7 @@ impl Screen for Workbench {
                     (span, false) if position == span.start => Move::Start,
                     _ => Move::Field,
                 });
-                self.drag = held.filter(|_| self.view.is_on_rows(mouse.row)).map(|what| (what, position));
+                self.drag = held.map(|what| (what, position));
             }
             (MouseEventKind::Drag(MouseButton::Left), Some(position), Some((what, from))) if position != from => {
                 session.notice = None;

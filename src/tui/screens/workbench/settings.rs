@@ -213,7 +213,6 @@ pub fn types(session: &mut Session) -> Reaction {
     };
     let mut items = Vec::from_iter(layout.records.iter().enumerate().map(|(index, record)| {
         Item::new(line(Hue::of_type(layout, index), &record.name, Kind::of(index)), move |session| {
-            session.bench.position = 0;
             session.bench_on(index);
             Reaction::Stay
         })
@@ -249,7 +248,6 @@ pub fn ask_new_type(row: &Row, then: fn(&mut Session) -> Reaction) -> Reaction {
             ..RecordSpec::default()
         };
         session.edit_layout(&[Change::AddRecord(record)]).map_err(|error| in_short(&error, false))?;
-        session.bench.position = 0;
         session.bench_on(session.edited_layout().records.len() - 1);
         Ok(then(session))
     });

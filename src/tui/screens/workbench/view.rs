@@ -1,12 +1,15 @@
 //! Draws the workbench: the title, the [grid](super::grid), a table of the fields with their scores, and the
 //! offer.
 
+use std::ops::Range;
+
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
 use super::KEYS;
+use super::fields::{self, Entry};
 use super::grid::{self, Grid};
 use crate::analysis::offer::{self, Shift};
 use crate::layout::edit::{Move, Strip};
@@ -37,17 +40,9 @@ const HINTS: [(&str, &str); 11] = [
 
 #[derive(Default)]
 pub struct View {
-    grid: Grid,
-    /// For the mouse: each line of the table, and the position that it stands for.
-    entries: Vec<(Rect, u32)>,
-}
-
-/// A line of the table.
-#[derive(Clone, Copy)]
-enum Entry {
-    Field(usize),
-    Gap,
-    Overlap,
+    pub grid: Grid,
+    /// For the mouse: each line of the table, and what it stands for.
+    entries: Vec<(Rect, (Range<u32>, Entry))>,
 }
 
 /// Rounded down, so that 100% means every row, and up from nothing, so that 0% means none.
@@ -59,25 +54,14 @@ fn percent(share: f64) -> String {
 }
 
 impl View {
-    /// The position and the row at a point of the screen.
-    pub fn under(&self, point: Position) -> (Option<u32>, Option<usize>) {
-        match self.entries.iter().find(|(line, _)| line.contains(point)) {
-            Some((_, position)) => (Some(*position), None),
-            None => (self.grid.position_at(point.x).filter(|_| self.is_on_rows(point.y)), self.grid.row_at(point.y)),
-        }
-    }
-
-    pub fn is_on_rows(&self, y: u16) -> bool {
-        (self.grid.area.top()..self.grid.area.bottom()).contains(&y)
+    /// The line of the table at a point of the screen.
+    pub fn entry_at(&self, point: Position) -> Option<&(Range<u32>, Entry)> {
+        self.entries.iter().find(|(line, _)| line.contains(point)).map(|(_, entry)| entry)
     }
 
     pub fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let (strip, area) = (session.strip(), frame.area());
-        let mut entries =
-            Vec::from_iter(strip.spans.iter().enumerate().map(|(index, span)| (span.range(), Entry::Field(index))));
-        entries.extend(grid::gaps(session).into_iter().map(|gap| (gap, Entry::Gap)));
-        entries.extend(strip.overlaps().into_iter().map(|overlap| (overlap, Entry::Overlap)));
-        entries.sort_by_key(|(range, _)| range.start);
+        let (entries, selected) = fields::entries(session);
         let for_rows = (session.bench.rows().len() + usize::from(grid::HEAD)).min((area.height / 2).into());
         let for_table = (entries.len() + 1).min(usize::from(area.height).saturating_sub(for_rows + 3));
         let heights = [1, 0, for_table as u16, 1, 1]
@@ -91,7 +75,6 @@ impl View {
         if let Some(line) = lines.next() {
             frame.render_widget(table_heading(session, width), line);
         }
-        let selected = entries.iter().position(|(range, _)| range.contains(&position));
         let height = for_table.saturating_sub(1);
         let near = selected.unwrap_or_else(|| entries.partition_point(|(range, _)| range.start < position));
         let first = near.saturating_sub(height / 2).min(entries.len().saturating_sub(height));
@@ -105,7 +88,7 @@ impl View {
                 Entry::Overlap => vec![Span::styled("✗ overlap: two fields claim this", session.theme.bad())],
             });
             frame.render_widget(line, area);
-            self.entries.push((area, range.start));
+            self.entries.push((area, (range.clone(), *entry)));
         }
         frame.render_widget(latest(session, &strip, tried.len()), news);
         frame.render_widget(status(session, width), bottom);
@@ -179,7 +162,7 @@ fn field(session: &Session, strip: &Strip, index: usize, tried: &[Row], width: u
     });
     spans.extend(change(session, span.field).map(|(before, _)| Span::styled(format!(" was {before}"), theme.faint())));
     let cuts = strip.spans.get(index + 1).map_or(0, |next| offer::straddling(tried, &span, next));
-    if cuts * 5 > tried.len() {
+    if cuts > 1 && cuts * 5 > tried.len() {
         spans.push(Span::styled(format!(" ! end cuts {cuts}/{}", tried.len()), theme.doubtful()));
     }
     spans.extend(spec.equals.as_ref().map(|equals| Span::styled(clip(&format!(" = {equals}"), width), theme.faint())));
