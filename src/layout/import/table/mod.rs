@@ -6,7 +6,7 @@ mod row;
 use super::{Options, problem_at, snake_case};
 use crate::expr::suggest;
 use crate::layout::draft::Draft;
-use crate::layout::spec::{FieldSpec, Mark, OneOrMany, RecordSpec, Severity, Storage, Unit};
+use crate::layout::spec::{FieldSpec, Mark, OneOrMany, RecordSpec, Storage, Unit};
 use crate::layout::{Place, Problem};
 use crate::value::text::distinct_name;
 use cells::{Columns, Line, Role};
@@ -21,10 +21,10 @@ struct Section {
 impl Section {
     /// Whether a row only adds up the lengths above it.
     fn is_summed_by(&self, row: &Row) -> bool {
-        let sum: u64 = self.rows.iter().filter_map(|row| row.length.or(row.field.length)).map(u64::from).sum();
+        let sum = || self.rows.iter().filter_map(|row| row.length.or(row.field.length)).map(u64::from).sum::<u64>();
         let name = row.field.name.as_deref().unwrap_or_default();
         let is_named_so = name == "total" || name.ends_with("length") && row.start.is_none();
-        is_named_so && self.rows.len() > 2 && row.length.map(u64::from) == Some(sum)
+        is_named_so && self.rows.len() > 2 && row.length.map(u64::from) == Some(sum())
     }
 }
 
@@ -243,10 +243,8 @@ impl Counting {
                         .warning(),
                 );
             }
+            is_sure = mistake.is_none() && row.is_legible;
             problems.extend(mistake.map(|message| problem_at(&row.span, message)));
-            is_sure = !problems
-                .iter()
-                .any(|problem| problem.severity == Severity::Error && problem.within == Some(row.span.clone()));
             next = start.saturating_add(length.unwrap_or(0));
             let start = Some(start.saturating_add(1 - self.first)).filter(|_| row.start.or(row.end).is_some());
             fields.push(FieldSpec { start, length, rest, ..row.field.clone() });

@@ -22,6 +22,8 @@ pub struct Row {
     pub field: FieldSpec,
     /// The one value that the table gives it.
     pub constant: Option<String>,
+    /// Each of its positions and lengths is a number.
+    pub is_legible: bool,
     pub problems: Vec<Problem>,
 }
 
@@ -55,8 +57,17 @@ impl Row {
         }
         let record = all(Role::Record).next().map(String::from);
         let (field, problems) = (FieldSpec::default(), Vec::new());
-        let mut row =
-            Row { span: span.clone(), record, start: None, end: None, length: None, field, constant: None, problems };
+        let mut row = Row {
+            span: span.clone(),
+            record,
+            start: None,
+            end: None,
+            length: None,
+            field,
+            constant: None,
+            is_legible: true,
+            problems,
+        };
         let mut scale = None;
         for (role, cell) in cells {
             let figures = |pattern: &Regex| {
@@ -76,6 +87,7 @@ impl Row {
                 (Role::Type, ..) => row.warn(format!("the type `{cell}` is not known, so it was passed over")),
                 (Role::Start | Role::End | Role::Length, ..) => {
                     let problem = problem_at(span, format!("`{cell}` is not a position or a length"));
+                    row.is_legible = false;
                     let is_date =
                         cell.contains(char::is_alphabetic) && cell.contains(char::is_numeric) && cell.contains('-');
                     row.problems
