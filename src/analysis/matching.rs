@@ -51,7 +51,7 @@ impl Trial<'_> {
             let lengths = row.record().map_or(&[][..], |record| &record.lengths);
             lengths.is_empty()
                 || file.ragged
-                || lengths.iter().any(|length| (length / 2..length * 2).contains(&row.size()))
+                || lengths.iter().any(|length| (length * 2 / 3..=length * 3 / 2).contains(&row.size()))
         };
         Some(Fit::none(if coded.is_empty() {
             "none of the first rows has one of its codes"
