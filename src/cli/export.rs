@@ -3,7 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::progress::Bar;
@@ -34,7 +34,10 @@ pub fn run(Arguments { file, reading, request, privacy }: &Arguments) -> Result<
         // Stopping the scan, not the process, lets it remove its unfinished files.
         scanner.cancel.on_interrupt()?;
     }
-    let (account, summary) = Export::new(&scanner, request)?.write(&|purpose, share| bar.show(purpose, share))?;
+    let (account, summary) = match Export::new(&scanner, request)?.write(&|purpose, share| bar.show(purpose, share)) {
+        Err(_) if scanner.cancel.is_cancelled() => bail!("interrupted; no file was written"),
+        result => result?,
+    };
     drop(bar);
     if !request.no_check {
         print::causes(&causes(&choice.reader, &summary, privacy.for_stream(&io::stderr())))

@@ -30,6 +30,8 @@ const EXAMPLES: &[(&str, &str)] = &[
     ("Turn EBCDIC records into UTF-8 lines", "export host.dat -l host.toml --encoding utf-8 --eol lf -o host.txt"),
     ("Show what each field holds", "profile visits.txt"),
     ("Compare two files", "diff monday.csv tuesday.csv"),
+    ("Write a page for the sender", "report pay.ach -o faults.html"),
+    ("Write a small masked file with the same faults", "sample pay.ach -o sample.ach"),
     ("List the layouts that have names", "layout list"),
     ("Start a layout from a built-in one", "layout show nacha"),
     ("Print completions for zsh", "completions zsh"),
@@ -43,8 +45,10 @@ pub fn command() -> Command {
         let own = names.iter().find(|name| *name == command.get_name());
         let is_own = |arguments: &str| names.iter().find(|name| arguments.split(' ').next() == Some(name)) == own;
         let examples = EXAMPLES.iter().filter(|(_, arguments)| is_own(arguments));
-        let text =
-            String::from_iter(examples.map(|(about, arguments)| format!("\n  # {about}\n  reclens {arguments}\n")));
+        let text = String::from_iter(
+            examples
+                .map(|(about, arguments)| format!("\n  # {about}\n  {}\n", format!("reclens {arguments}").trim_end())),
+        );
         if text.is_empty() { command } else { command.after_help(format!("Examples:{text}")) }
     };
     with_examples(command).mut_subcommands(with_examples)

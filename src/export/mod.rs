@@ -203,7 +203,8 @@ impl Export {
             }
             #[allow(unreachable_patterns)]
             format => bail!("this reclens was built without the feature `{}`", word(&format)),
-        }?;
+        }
+        .map_err(stream::plainly)?;
         Ok((account, self.checked.unwrap_or(summary)))
     }
 

@@ -30,8 +30,21 @@ impl Stream {
     }
 
     fn named(&self, error: &io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("cannot write {}: {error}", self.name))
+        io::Error::new(error.kind(), Unwritten(format!("cannot write {}: {error}", self.name)))
     }
+}
+
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{0}")]
+struct Unwritten(String);
+
+/// A stream's error says it all, so what a format's library has wrapped around one is dropped.
+pub fn plainly(error: anyhow::Error) -> anyhow::Error {
+    let own = error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .find_map(|cause| Some(io::Error::new(cause.kind(), cause.get_ref()?.downcast_ref::<Unwritten>()?.clone())));
+    own.map_or(error, Into::into)
 }
 
 impl Write for Stream {

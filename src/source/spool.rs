@@ -50,19 +50,14 @@ impl Packing {
 
 /// All that a pipe gives.
 pub fn copy(pipe: File, progress: Spooling) -> Result<File> {
-    fill(pipe, limits::SPOOL_BYTES, |bytes| progress("reading", bytes))?.with_context(|| {
+    fill(pipe, || limits::SPOOL_BYTES, |bytes| progress("reading", bytes))?.with_context(|| {
         format!("it gives more than {} GiB, the most for a pipe; save it as a file", limits::SPOOL_BYTES >> 30)
     })
 }
 
 /// The file's content, which is the file itself unless it is packed, and the path that the content goes by.
 pub fn unpack(mut file: File, path: &Path, mut member: Option<&Path>, progress: Spooling) -> Result<(File, PathBuf)> {
-    let (most, mut name) = (most_unpacked(file.metadata()?.len()), path.to_path_buf());
-    let unpacked = |packed: &mut dyn Read| {
-        fill(packed, most, |bytes| progress("unpacking", bytes)).context("it does not unpack")?.with_context(|| {
-            format!("it unpacks to more than {} MiB, the most for its size; unpack it first", most >> 20)
-        })
-    };
+    let (size, mut name) = (file.metadata()?.len(), path.to_path_buf());
     for depth in 0.. {
         let Some(packing) = Packing::of(&mut file)? else { break };
         if depth == limits::PACKING_DEPTH {
@@ -72,6 +67,15 @@ pub fn unpack(mut file: File, path: &Path, mut member: Option<&Path>, progress: 
         {
             name.set_extension("");
         }
+        // The limit follows the reading, so that a large archive is refused as soon as a small one.
+        let (reading, own_size) = (file.try_clone()?, file.metadata()?.len());
+        let most = || most_unpacked(size as f64 * (&reading).stream_position().unwrap_or(0) as f64 / own_size as f64);
+        let unpacked = |packed: &mut dyn Read| {
+            fill(packed, most, |bytes| progress("unpacking", bytes)).context("it does not unpack")?.with_context(|| {
+                let (least, ratio, most) = (limits::UNPACKED_BYTES >> 30, limits::UNPACKED_RATIO, limits::SPOOL_BYTES >> 30);
+                format!("it unpacks past the limit ({least} GiB, or {ratio} times its size up to {most} GiB); unpack it first")
+            })
+        };
         file = match packing {
             Packing::Gzip => unpacked(&mut flate2::read::MultiGzDecoder::new(file))?,
             Packing::Zstd => unpacked(&mut zstd::Decoder::new(file)?)?,
@@ -89,8 +93,8 @@ pub fn unpack(mut file: File, path: &Path, mut member: Option<&Path>, progress: 
     }
 }
 
-fn most_unpacked(packed: u64) -> u64 {
-    packed.saturating_mul(limits::UNPACKED_RATIO).clamp(limits::UNPACKED_BYTES, limits::SPOOL_BYTES)
+fn most_unpacked(packed: f64) -> u64 {
+    (packed as u64).saturating_mul(limits::UNPACKED_RATIO).clamp(limits::UNPACKED_BYTES, limits::SPOOL_BYTES)
 }
 
 /// The member that was asked for, or else the only one.
@@ -124,11 +128,11 @@ fn choose_member(archive: &mut ZipArchive<File>, path: &Path, wanted: Option<&Pa
 }
 
 /// `None` if there is more than `most` to read.
-fn fill(mut from: impl Read, most: u64, progress: impl Fn(u64)) -> Result<Option<File>> {
+fn fill(mut from: impl Read, most: impl Fn() -> u64, progress: impl Fn(u64)) -> Result<Option<File>> {
     let place =
         || format!("cannot keep a copy in {}; set TMPDIR to a folder with room", std::env::temp_dir().display());
     let (mut file, mut block, mut total) = (tempfile::tempfile().with_context(place)?, vec![0; BLOCK_BYTES], 0);
-    while total <= most {
+    while total <= most() {
         match from.read(&mut block) {
             Ok(0) => return Ok(Some(file)),
             Ok(size) => {
@@ -149,12 +153,12 @@ mod tests {
 
     #[test]
     fn an_endless_stream_is_given_up_at_the_limit() {
-        assert!(fill(io::repeat(0), 1 << 20, |bytes| assert!(bytes <= 2 << 20)).unwrap().is_none());
-        assert!(fill(io::repeat(0).take(1 << 20), 1 << 20, |_| {}).unwrap().is_some());
+        assert!(fill(io::repeat(0), || 1 << 20, |bytes| assert!(bytes <= 2 << 20)).unwrap().is_none());
+        assert!(fill(io::repeat(0).take(1 << 20), || 1 << 20, |_| {}).unwrap().is_some());
     }
 
     #[test]
     fn the_limit_grows_with_the_archive() {
-        assert_eq!([100, 16 << 20, u64::MAX].map(most_unpacked), [1 << 30, 8000 << 20, 64 << 30]);
+        assert_eq!([100.0, f64::from(16 << 20), 1e30].map(most_unpacked), [1 << 30, 8000 << 20, 64 << 30]);
     }
 }

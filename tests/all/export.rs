@@ -120,7 +120,8 @@ fn a_write_that_fails_leaves_earlier_files_as_they_were() {
         let mut shell = std::process::Command::new("sh");
         shell.args(["-c", &script, crate::support::BINARY]).current_dir(folder.write("out", "earlier").path(""));
         let done = shell.output().unwrap();
-        assert_eq!(done.status.code(), Some(2), "{format}: {}", String::from_utf8_lossy(&done.stderr));
+        let said = String::from_utf8_lossy(&done.stderr);
+        assert_eq!((done.status.code(), said.matches("cannot write out: ").count()), (Some(2), 1), "{format}: {said}");
         assert_eq!(folder.list(""), ["in.txt", "l.toml", "out"], "{format}");
         assert_eq!(folder.read("out"), "earlier");
     }

@@ -5,6 +5,7 @@ use ratatui::style::Style;
 use ratatui::widgets::Paragraph;
 
 use super::popup;
+use super::triage::edit::before_dropping;
 use crate::source::Change;
 use crate::tui::view::parts::wrapped;
 use crate::tui::{Key, Reaction, Screen, Session};
@@ -31,7 +32,7 @@ impl Screen for Changed {
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
         match key.name.as_str() {
-            "r" | "R" => reload(session),
+            "r" | "R" => Reaction::CloseAnd(before_dropping(session, reload).into()),
             "esc" | "q" => Reaction::Close,
             _ => Reaction::Stay,
         }

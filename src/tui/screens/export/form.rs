@@ -11,6 +11,8 @@ use crate::tui::view::parts::legend;
 
 pub struct Setting {
     pub label: &'static str,
+    /// What to type, shown while a text is empty.
+    pub hint: &'static str,
     pub kind: SettingKind,
     /// Whether it has any effect on this request.
     pub applies: fn(&Request, &Session) -> bool,
@@ -27,16 +29,17 @@ const fn choice(
     applies: fn(&Request, &Session) -> bool,
     choices: fn(&Request, &Session) -> Vec<(String, Request)>,
 ) -> Setting {
-    Setting { label, kind: SettingKind::Choice(choices), applies }
+    Setting { label, hint: "", kind: SettingKind::Choice(choices), applies }
 }
 
 const fn text(
     label: &'static str,
+    hint: &'static str,
     applies: fn(&Request, &Session) -> bool,
     get: fn(&Request) -> String,
     set: fn(&mut Request, &str),
 ) -> Setting {
-    Setting { label, kind: SettingKind::Text(get, set), applies }
+    Setting { label, hint, kind: SettingKind::Text(get, set), applies }
 }
 
 fn with<T>(
@@ -99,13 +102,13 @@ fn mends() -> impl Iterator<Item = (String, Vec<Mend>)> {
 pub const SETTINGS: &[Setting] = &[
     choice("Split", always, |request, _| with(request, or_none("none", each()), |request, split| request.split = split)),
     choice("Format", always, |request, _| with(request, each(), |request, format| request.format = format)),
-    text("Split by", always, |request| request.split_by.clone().unwrap_or_default(), |request, text| request.split_by = Some(text.into()).filter(|_| !text.trim().is_empty())),
+    text("Split by", "a field or an expression: one file for each value", always, |request| request.split_by.clone().unwrap_or_default(), |request, text| request.split_by = Some(text.into()).filter(|_| !text.trim().is_empty())),
     choice("Rows", |_, session| subsets(session).next().is_some(), |request, session| with(request, or_none("all", subsets(session)), |request, filter| request.filter = filter)),
     choice("Type", |_, session| session.document.layout().records.len() > 1, |request, session| {
         let names = legend(&session.document).into_iter().filter(|entry| entry.is_type).map(|entry| (entry.name.clone(), entry.name));
         with(request, or_none("all", names), |request, name| request.types = Vec::from_iter(name))
     }),
-    text("Fields", is_typed, |request| request.fields.join(","), |request, text| request.fields = text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()),
+    text("Fields", "all; or name, name, parent.name", is_typed, |request| request.fields.join(","), |request, text| request.fields = text.split(',').map(str::trim).filter(|name| !name.is_empty()).map(Into::into).collect()),
     choice("Keep whole", has_groups, |request, session| {
         let groups = session.document.layout().groups.iter().map(|group| (group.name.clone(), group.name.clone()));
         with(request, or_none("rows", groups), |request, group| request.whole = group)
@@ -119,7 +122,7 @@ pub const SETTINGS: &[Setting] = &[
     choice("Line ends", is_text, |request, _| with(request, or_none("usual", each()), |request, eol| request.eol = eol)),
     choice("After last row", is_text, |request, _| with(request, [("line end", false), ("nothing", true)], |request, none| request.no_final_eol = none)),
     choice("Replace files", always, |request, _| with(request, NO_YES, |request, force| request.force = force)),
-    text("Write to", always, |request| request.output.clone().unwrap_or_default().display().to_string(), |request, text| request.output = Some(text.into())),
+    text("Write to", "a file, or a folder for a split", always, |request| request.output.clone().unwrap_or_default().display().to_string(), |request, text| request.output = Some(text.into())),
 ];
 
 /// Where the output goes until the user says: in the current folder, named after the input.

@@ -3,7 +3,7 @@
 mod form;
 
 use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::{Paragraph, Wrap};
 
@@ -194,9 +194,16 @@ impl Screen for Dialog {
             frame.render_widget(if is_selected { Span::styled(label, theme.accent()) } else { label.into() }, line);
             let value = Rect { x: line.x + LABEL_WIDTH as u16, ..line }.intersection(line);
             match &setting.kind {
-                SettingKind::Text(..) if is_selected => self.field.draw(frame, value),
                 SettingKind::Text(text, _) => {
-                    frame.render_widget(Line::from(visible(&text(&self.request)).into_owned()), value)
+                    let (text, value) = (text(&self.request), value.inner(Margin::new(1, 0)));
+                    if text.is_empty() && (!is_selected || self.field.text().is_empty()) {
+                        frame.render_widget(Line::styled(setting.hint, theme.faint()), value);
+                    }
+                    if is_selected {
+                        self.field.draw(frame, value);
+                    } else {
+                        frame.render_widget(Line::from(visible(&text).into_owned()), value);
+                    }
                 }
                 SettingKind::Choice(all) => {
                     let all = all(&self.request, session);
