@@ -1,16 +1,15 @@
 //! Settles which layout a file is read with, and says why.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
 
+use super::infer::{Inference, infer};
 use super::matching::{Fit, NEAR_PERCENT, Trial};
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
-use crate::scan::Scanner;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -41,7 +40,7 @@ pub fn choose(source: &Source, wanted: Option<&Path>, overrides: &[String]) -> R
     let with = |text: LayoutText| LayoutText { overrides: overrides.to_vec(), ..text };
     match wanted {
         Some(wanted) => Choice::given(source, with(library::find(wanted)?)),
-        None => best_fitting(source, overrides, || plain(source, with)),
+        None => best_fitting(source, overrides, || inferred(source, overrides)),
     }
 }
 
@@ -132,30 +131,7 @@ fn best_fitting(source: &Source, overrides: &[String], otherwise: impl FnOnce() 
     Ok(Choice { reason: Some(parts.join("; ")), ..choice })
 }
 
-/// Plain rows, which should all be as long as most of the first ones are.
-fn plain(source: &Source, with: impl Fn(LayoutText) -> LayoutText) -> Result<Choice> {
-    let text = |file: String| with(LayoutText::new("plain", format!("{file}[[record]]\nname = \"row\"\n")));
-    let any = Choice::new(
-        source,
-        text(String::new()),
-        LayoutSource::Inferred,
-        Some("no known layout fits, so the rows are plain text".into()),
-    )?;
-    let scanner = Scanner::new(any.reader.clone());
-    let first = scanner.derive(&scanner.start())?;
-    let mut counts = BTreeMap::new();
-    first.rows().sizes().iter().filter(|size| **size > 0).for_each(|size| *counts.entry(*size).or_insert(0) += 1);
-    match counts
-        .into_iter()
-        .max_by_key(|(_, count)| *count)
-        .filter(|_| !any.reader.dialect().is_delimited() && !first.rows().is_overlong())
-    {
-        Some((length, _)) => Choice::new(
-            source,
-            text(format!("[file]\nlength = {length}\n\n")),
-            LayoutSource::Inferred,
-            Some(format!("no known layout fits, and the commonest length is {length}")),
-        ),
-        None => Ok(any),
-    }
+fn inferred(source: &Source, overrides: &[String]) -> Result<Choice> {
+    let Inference { text, summary } = infer(source, overrides)?;
+    Choice::new(source, text, LayoutSource::Inferred, Some(format!("no known layout fits; inferred: {summary}")))
 }

@@ -5,11 +5,10 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Exit, Reading, check};
-use crate::analysis;
+use super::{Exit, Reading, check, open_source};
 use crate::source::{STANDARD_INPUT, Source};
 use crate::tui::screens::files::Picked;
-use crate::tui::{self, Settings};
+use crate::tui::{self, Session, Settings};
 
 /// With no terminal to draw on, it does what `check` does.
 pub fn run(file: Option<&Path>, reading: Reading, line: Option<u64>) -> Result<Exit> {
@@ -23,13 +22,14 @@ pub fn run(file: Option<&Path>, reading: Reading, line: Option<u64>) -> Result<E
         Some(file) => Some(Picked::File(file.into())),
         None => tui::pick(&settings)?,
     };
-    let choice = match picked {
+    let (source, layout) = match picked {
         None => return Ok(Exit::Clean),
-        Some(Picked::File(file)) => reading.open(&file)?,
+        Some(Picked::File(file)) => (open_source(&file)?, reading.layout),
         Some(Picked::Sample(name, bytes)) => {
             let layout = reading.layout.unwrap_or_else(|| name.with_extension(""));
-            analysis::choose(&Source::from_bytes(name, bytes), Some(&layout), &reading.overrides)?
+            (Source::from_bytes(name, bytes), Some(layout))
         }
     };
-    tui::run(choice, line, &settings).map(|()| Exit::Clean)
+    let session = Session::open(&source, layout.as_deref(), &reading.overrides, settings.theme())?;
+    tui::run(session, line, &settings).map(|()| Exit::Clean)
 }

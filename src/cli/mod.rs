@@ -5,6 +5,7 @@ mod check;
 mod diff;
 mod export;
 mod help;
+mod infer;
 mod inspect;
 mod layout;
 mod print;
@@ -47,6 +48,8 @@ enum Command {
     Export(export::Arguments),
     /// Show what each field holds, or totals by a field
     Profile(profile::Arguments),
+    /// Draft a layout from a file's own rows
+    Infer(infer::Arguments),
     /// Compare a file with another, in shape and by a key
     Diff(diff::Arguments),
     /// Write a page for the file's sender: what is wrong and where, with values masked
@@ -125,6 +128,7 @@ pub fn main() -> ExitCode {
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
+        Some(Command::Infer(arguments)) => infer::run(&arguments),
         Some(Command::Profile(arguments)) => profile::run(&arguments),
         Some(Command::Diff(arguments)) => diff::run(&arguments),
         Some(Command::Report(arguments)) => sender::report(&arguments),

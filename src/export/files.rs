@@ -83,7 +83,7 @@ fn is_special(path: &Path) -> bool {
 }
 
 /// Text from a file or a layout, as a name that stays in its folder on any system.
-fn safe_name(text: &str) -> String {
+pub fn safe_name(text: &str) -> String {
     let safe = |character: char| if character.is_alphanumeric() || "-_".contains(character) { character } else { '_' };
     let name: String = text.trim().chars().take(NAME_CHARS).map(safe).collect();
     let is_device = ["con", "prn", "aux", "nul", "com", "lpt"]

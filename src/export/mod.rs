@@ -33,7 +33,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 pub use account::{Account, OutputCount};
-pub use files::Staged;
+pub use files::{Staged, safe_name};
 pub use mend::Mend;
 pub use page::{Markup, page};
 pub use request::{Accept, Format, Ids, Request, Split, word};

@@ -53,8 +53,8 @@ fn give_back() {
 }
 
 /// Runs the inspector until the user quits.
-pub fn run(choice: Choice, line: Option<u64>, settings: &Settings) -> Result<()> {
-    let mut app = App::new(Session::new(choice, settings.theme()));
+pub fn run(session: Session, line: Option<u64>, settings: &Settings) -> Result<()> {
+    let mut app = App::new(session);
     app.session.keys = settings.keys.clone();
     if let Some(line) = line {
         app.session.go_to_line(line);

@@ -26,10 +26,7 @@ pub fn guess_framing(source: &Source, lengths: &[u32]) -> FileSpec {
 pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool {
     let bytes = source.bytes();
     let head = &bytes[..bytes.len().min(HEAD_BYTES)];
-    if let Some((label, evidence)) = encoding::guess(head).filter(|_| draft.spec.file.encoding.is_none()) {
-        draft.spec.file.encoding = Some(label.into());
-        note(draft, "encoding", evidence);
-    }
+    guess_encoding(source, draft);
     let stated = draft.spec.file.encoding.as_deref().and_then(Charset::for_label);
     let charset = stated.or_else(|| Charset::for_bom(head)).unwrap_or_else(|| Charset::guess(head));
     let text = charset.decode_lossy(head).replace('\u{85}', "\n");
@@ -63,7 +60,10 @@ pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool
     let characters: Vec<char> =
         if is_one_line { text.trim_end_matches(['\r', '\n', '\x1a']) } else { text }.chars().collect();
     let size = if head.len() == bytes.len() { characters.len() } else { bytes.len() >> u8::from(charset.is_utf16()) };
-    // One row of a delimited file repeats too, but at no steady distance.
+    // A short line with no padding is one row, whatever repeats in it.
+    if is_one_line && characters.len() < 1000 && !text.contains("  ") && !text.contains("00") {
+        return true;
+    }
     let Some(length) = period::record_length(&characters, size) else {
         return is_one_line && head.len() == bytes.len();
     };
@@ -76,6 +76,14 @@ pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool
         format!("there are no line ends, and the pattern of digits, letters and blanks repeats every {length}"),
     );
     true
+}
+
+pub(super) fn guess_encoding(source: &Source, draft: &mut Draft) {
+    let head = &source.bytes()[..source.bytes().len().min(HEAD_BYTES)];
+    if let Some((label, evidence)) = encoding::guess(head).filter(|_| draft.spec.file.encoding.is_none()) {
+        draft.spec.file.encoding = Some(label.into());
+        note(draft, "encoding", evidence);
+    }
 }
 
 /// Gives the evidence for a key of `[file]`.
@@ -121,7 +129,7 @@ fn descriptors(source: &Source) -> Option<(Rdw, usize)> {
 /// A mark that cuts the text into more records than its line ends do: any mark if each record then starts
 /// with a tag and one delimiter, as in `ST*810~`, or one that is made for the job.
 fn terminator(text: &str) -> Option<(char, usize)> {
-    let lines = text.lines().count();
+    let lines = text.split(['\r', '\n']).filter(|line| !line.is_empty()).count();
     let is_mark =
         |found: &char| !found.is_alphanumeric() && !found.is_whitespace() && *found != char::REPLACEMENT_CHARACTER;
     let marks = tally(text.chars().take(8 << 10).filter(is_mark));
@@ -130,7 +138,9 @@ fn terminator(text: &str) -> Option<(char, usize)> {
         let records = &records[..records.len() - 1];
         let after_tag = |record: &&str| {
             let rest = record.trim_start_matches(|found: char| found.is_ascii_uppercase() || found.is_ascii_digit());
-            rest.chars().next().filter(|next| is_mark(next) && (1..=4).contains(&(record.len() - rest.len())))
+            let is_tag = (1..=4).contains(&(record.len() - rest.len()))
+                && (lines == 1 || record.starts_with(char::is_alphabetic));
+            rest.chars().next().filter(|next| is_mark(next) && is_tag)
         };
         let (delimiter, tagged) = commonest(records.iter().map(after_tag))?;
         let is_tagged = delimiter.is_some()

@@ -1,8 +1,322 @@
-//! Drafts a layout for a file that has none. Each file here makes one kind of guess.
+//! Drafts a layout for a file that has none. Each file here makes one kind of guess, in this order:
+//!
+//! | file | what it finds |
+//! |---|---|
+//! | `encoding`, `framing`, `period` | how the bytes are text, and the text is records |
+//! | `delimiter` | columns or positions |
+//! | `sample` | the rows that the rest work from, cut by the engine under the guesses so far |
+//! | `heading` | title lines and column names |
+//! | `codes`, `profile`, `types`, `sizes` | the type code's place, the types and their sizes |
+//! | `boundaries`, `fields`, `dates`, `numbers` | the fields and their types |
+//! | `groups` | what belongs together |
+//! | `measures`, `census`, `controls` | counts, sums and hash totals |
+//!
+//! Positions count from 0 until they are written into the draft. `docs/inference.md` gives the rules for users.
 
+mod boundaries;
+mod census;
+mod codes;
+mod controls;
+mod dates;
+mod delimiter;
 mod encoding;
+mod fields;
 mod framing;
+mod groups;
+mod heading;
+mod measures;
+mod numbers;
 mod period;
+mod profile;
+mod records;
+mod sample;
+mod sizes;
 mod tally;
+mod types;
+
+use anyhow::Result;
 
 pub use framing::guess_framing;
+
+use crate::layout::draft::Draft;
+use crate::layout::spec::{Amount, FieldSpec, Framing, Mark, OneOrMany, RecordSpec, RuleSpec, Severity};
+use crate::layout::{Layout, LayoutText, Place};
+use crate::limits;
+use crate::record::Reader;
+use crate::source::Source;
+use crate::value::text::{counted, grouped, visible};
+use fields::{Field, Habits};
+use framing::{cutter, note};
+use groups::{Group, Order};
+use sample::{Line, Sample};
+use types::Type;
+
+/// The length of the rows of a file in which no records can be seen.
+const SLICE: u32 = 64;
+
+/// A drafted layout.
+pub struct Inference {
+    pub text: LayoutText,
+    /// What was found, in a line.
+    pub summary: String,
+}
+
+/// Any file gets a layout that opens it. `overrides` are `--set` values, which are taken as facts.
+pub fn infer(source: &Source, overrides: &[String]) -> Result<Inference> {
+    let mut study = Study::new(source, overrides)?;
+    if study.frame() {
+        study.rows()?;
+    }
+    Ok(study.finish())
+}
+
+/// A layout that only cuts the file into rows. It takes a moment at any size.
+pub fn bare_rows(source: &Source, overrides: &[String]) -> Result<LayoutText> {
+    let mut study = Study::new(source, overrides)?;
+    if study.frame() {
+        study.any_rows();
+    }
+    Ok(study.finish().text)
+}
+
+/// A draft in the making.
+struct Study<'a> {
+    source: &'a Source,
+    overrides: &'a [String],
+    draft: Draft,
+    /// The parts of the summary.
+    found: Vec<String>,
+}
+
+impl<'a> Study<'a> {
+    fn new(source: &'a Source, overrides: &'a [String]) -> Result<Study<'a>> {
+        let stated = LayoutText { overrides: overrides.to_vec(), ..LayoutText::default() }.parse()?;
+        Ok(Study { source, overrides, draft: Draft::new(stated), found: Vec::new() })
+    }
+
+    fn finish(mut self) -> Inference {
+        let summary = self.found.join(", ");
+        self.draft.comment(
+            Place::default(),
+            "Inferred from a file's rows, so each key is a guess; the comments give the evidence.",
+        );
+        self.draft.spec.description = Some(format!("Inferred: {summary}"));
+        let text =
+            LayoutText { overrides: self.overrides.to_vec(), ..LayoutText::new("draft", self.draft.to_string()) };
+        Inference { text, summary }
+    }
+
+    /// Finds the records. Where there are none to find, the draft is already whole.
+    fn frame(&mut self) -> bool {
+        if ["framing", "terminator", "length", "delimiter"].iter().any(|key| self.is_stated(key)) {
+            framing::guess_encoding(self.source, &mut self.draft);
+        } else if !framing::guess(self.source, &[], &mut self.draft) {
+            self.slices();
+            return false;
+        }
+        true
+    }
+
+    fn any_rows(&mut self) {
+        let is_delimited = self.draft.spec.file.delimiter.is_some();
+        self.found.push(if is_delimited { "rows of any number of columns" } else { "lines of text" }.into());
+        self.draft.spec.record = vec![RecordSpec { name: "row".into(), ..RecordSpec::default() }];
+    }
+
+    fn is_stated(&self, key: &str) -> bool {
+        self.overrides.iter().any(|setting| setting.split('=').next().is_some_and(|stated| stated.trim() == key))
+    }
+
+    /// Equal slices of bytes, so that a file with no records can still be looked at.
+    fn slices(&mut self) {
+        let rest = (self.source.bytes().len() % SLICE as usize) as u32;
+        let file = &mut self.draft.spec.file;
+        (file.framing, file.length) = (Framing::Fixed, None);
+        file.encoding.get_or_insert("windows-1252".into());
+        note(&mut self.draft, "framing", "no line ends, descriptor words or repeating pattern were found");
+        let length = OneOrMany::Many([SLICE, rest].into_iter().filter(|length| *length > 0).collect());
+        self.draft.spec.record = vec![RecordSpec { name: "slice".into(), length, ..RecordSpec::default() }];
+        self.found.push(format!("no records were found, so it is cut into slices of {SLICE}"));
+    }
+
+    fn sample(&self) -> Result<Sample> {
+        Ok(Sample::take(&cutter(self.source, &self.draft.spec.file)?))
+    }
+
+    fn rows(&mut self) -> Result<()> {
+        let file = &self.draft.spec.file;
+        if file.framing == Framing::Lines && file.length.is_none() {
+            delimiter::guess(self.source, &mut self.draft)?;
+        }
+        let mut sample = self.sample()?;
+        let (mut types, names) = self.types(&mut sample)?;
+        let (lines, file) = (&sample.lines, &self.draft.spec.file);
+        let is_delimited = file.delimiter.is_some();
+        let named = names.as_ref().filter(|_| is_delimited).map(Line::size);
+        let mut sizes = sizes::guess(lines, &types, named, file.framing == Framing::Rdw);
+        if let Some(Amount::Number(length)) = file.length {
+            (sizes.sizes, sizes.is_ragged) = (vec![length as usize; types.len()], file.ragged);
+        }
+        let is_text = lines.is_empty() && named.is_none()
+            || !is_delimited && types.len() == 1 && sizes.is_ragged && !boundaries::has_columns(lines);
+        if is_text || sizes.sizes.iter().any(|size| is_delimited && *size >= limits::FIELDS) {
+            self.any_rows();
+            return Ok(());
+        }
+
+        let mut outermost = Order::new(lines, &types, sample.is_whole()).guess();
+        outermost.iter_mut().for_each(|group| groups::name(group, &mut types, lines, &mut Vec::new()));
+        self.write_types(&sample, &types, &sizes);
+
+        let records = records::Records { lines, types: &types, sizes: &sizes, is_delimited, names: names.as_ref() };
+        // Where commas part the columns, they are not the decimal mark.
+        let point = (self.draft.spec.file.delimiter == Some(Mark::Text(",".into()))).then_some(b'.');
+        let habits = Habits { point, is_whole: sample.is_whole(), ..Habits::default() };
+        let (mut fields, mut controls) = (records.fields(&[], habits), Vec::new());
+        if let Some(outermost) = &outermost {
+            let reader =
+                Reader::open(self.source.clone(), Layout::compile(LayoutText::new("", self.draft.to_string()))?)?;
+            let order = Order::new(lines, &types, sample.is_whole());
+            controls = controls::Search { order: &order, fields: &fields, reader: &reader, scale: sample.scale }
+                .guess(outermost);
+            self.write_groups(outermost, &types);
+        }
+        if !controls.is_empty() {
+            fields = records.fields(&controls, habits);
+            self.found.push(counted(controls.len() as u64, "control"));
+        }
+        records.finish(&mut fields, &controls);
+        self.write_fields(fields, sizes.is_ragged && !sample.is_whole());
+        Ok(())
+    }
+
+    /// Takes what is not a record off the top of the sample, and gives the types and the row of names.
+    fn types(&mut self, sample: &mut Sample) -> Result<(Vec<Type>, Option<Line>)> {
+        let (lines, file) = (&sample.lines, &self.draft.spec.file);
+        let has_header_record = types::has_header_record(lines);
+        let mut heading = if has_header_record || file.length.is_some() || file.framing != Framing::Lines {
+            Default::default()
+        } else {
+            heading::guess(lines)
+        };
+        if self.is_stated("skip") {
+            heading.titles = 0;
+        }
+        let above = heading.titles + usize::from(heading.names.is_some());
+        let is_table = file.delimiter.is_some()
+            && heading.names.is_some()
+            && tally::share(&lines[above..], |line| line.size() == lines[heading.titles].size()) > 0.9
+            && !types::is_tag(lines[heading.titles].raw(&(0..1)), &lines[above..]);
+        let code_at = file.code_at.map(|at| at as usize - 1);
+        let coded = (!is_table && !file.header || code_at.is_some()).then(|| types::coded(lines, code_at)).flatten();
+        if let Some(types) = &coded {
+            // Only rows of no type can be titles.
+            let first = types.iter().map(|of| of.rows[0]).min().unwrap_or(0);
+            heading = heading::Heading { titles: first.min(above), names: None };
+            if file.delimiter.is_some()
+                && file.suffix.is_none()
+                && let Some(suffix) = delimiter::suffix(&lines[first..])
+            {
+                self.draft.spec.file.suffix = Some(suffix);
+                note(&mut self.draft, "suffix", "nearly every row ends with it");
+                *sample = self.sample()?;
+            }
+        }
+        if let Some(first) = sample.lines.get(heading.titles).filter(|_| heading.titles > 0) {
+            self.draft.spec.file.skip = first.lines_above;
+            note(&mut self.draft, "skip", "these lines have neither the columns nor the pattern of the rows");
+            sample.lines.drain(..heading.titles);
+        }
+        if let Some(evidence) = heading.names.filter(|_| !self.is_stated("header")) {
+            self.draft.spec.file.header = true;
+            note(&mut self.draft, "header", evidence);
+        }
+        let names = (self.draft.spec.file.header && !sample.lines.is_empty()).then(|| sample.lines.remove(0));
+        let coded = if heading.titles > 0 || names.is_some() {
+            coded.and_then(|_| types::coded(&sample.lines, code_at))
+        } else {
+            coded
+        };
+        Ok((coded.unwrap_or_else(|| types::plain(&sample.lines, has_header_record && names.is_none())), names))
+    }
+
+    fn write_types(&mut self, sample: &Sample, types: &[Type], sizes: &sizes::Sizes) {
+        let draft = &mut self.draft;
+        let (file, extent) = (&mut draft.spec.file, if sample.is_whole() { "the file" } else { "the sample" });
+        let is_fixed = file.delimiter.is_none();
+        // Beyond the sample a ragged row may be longer, and its last field must hold all of it.
+        let room = |size: usize| if sizes.is_ragged && !sample.is_whole() { 2 * size } else { size } as u32;
+        let is_even = sizes.sizes.iter().all(|size| *size == sizes.sizes[0]);
+        if is_fixed && is_even {
+            file.length.get_or_insert(Amount::Number(room(sizes.sizes[0]).into()));
+        }
+        file.ragged |= sizes.is_ragged;
+        let code = types.iter().find(|of| !of.spec.code.as_slice().is_empty()).and_then(|of| of.code.as_ref());
+        file.code_at = code.map(|code| code.start as u32 + 1).filter(|at| *at > 1);
+        self.found.push(match &file.delimiter {
+            Some(Mark::Text(text)) if text == "\t" => "delimited by tabs".into(),
+            Some(Mark::Text(text)) => format!("delimited by `{}`", visible(text)),
+            Some(_) => "delimited".into(),
+            None => "fixed width".into(),
+        });
+        self.found.push(counted(types.len() as u64, "record type"));
+        note(draft, "ragged", "too many rows differ in size for that to be a fault");
+        note(draft, "code_at", "rows that differ here differ in their size or in where their digits are");
+        for (index, (of, size)) in types.iter().zip(&sizes.sizes).enumerate() {
+            let length = if is_fixed && !is_even { OneOrMany::One(room(*size)) } else { OneOrMany::default() };
+            draft.spec.record.push(RecordSpec { length, ..of.spec.clone() });
+            let sound = of.lines(&sample.lines).filter(|line| line.size() == *size).count() as u64;
+            let size = counted(*size as u64, if is_fixed { "position" } else { "column" });
+            let rows = counted(of.rows.len() as u64, "row");
+            draft.comment(
+                Place::top("record").item(index),
+                format!("{rows} in {extent}, {} with {size}", grouped(sound)),
+            );
+        }
+        if code.is_some() && !sample.is_whole() {
+            draft.comment(Place::top("record").item(types.len()), "a code too rare to be in the sample is no error");
+            draft.spec.record.push(RecordSpec { name: "other".into(), ..RecordSpec::default() });
+            let message = Some("this code was not in the sample that the layout was inferred from".into());
+            draft.spec.rule.push(RuleSpec {
+                on: "other".into(),
+                assert: "false".into(),
+                message,
+                severity: Severity::Warning,
+            });
+        }
+    }
+
+    fn write_groups(&mut self, outermost: &Group, types: &[Type]) {
+        let groups = outermost.all();
+        for group in &groups {
+            self.draft.spec.groups.insert(group.name.clone(), group.pattern(types));
+            let evidence = format!("the order of the rows, seen {}", counted(group.instances.len() as u64, "time"));
+            self.draft.comment(Place::top("groups").key(&group.name), evidence);
+        }
+        self.found.push(format!("{} of group", counted(groups.len() as u64, "kind")));
+    }
+
+    /// With `may_be_longer`, a last field takes whatever a row holds beyond those in the sample.
+    fn write_fields(&mut self, all: Vec<Vec<Field>>, may_be_longer: bool) {
+        let doubts = all.iter().flatten().filter(|field| field.is_in_doubt).count() as u64;
+        self.found.extend((doubts > 0).then(|| format!("{} left as text", counted(doubts, "ambiguous field"))));
+        let has_names = self.draft.spec.file.header;
+        for (record, fields) in all.into_iter().enumerate() {
+            let mut specs = Vec::new();
+            for (index, Field { spec, evidence, .. }) in fields.into_iter().enumerate() {
+                evidence.into_iter().for_each(|evidence| {
+                    self.draft.comment(Place::top("record").item(record).key("fields").item(index), evidence)
+                });
+                specs.push(spec);
+            }
+            match specs.last_mut().filter(|_| may_be_longer) {
+                Some(FieldSpec { start: Some(start), length: Some(length), .. }) => *length += *start - 1 + *length,
+                Some(_) if !has_names => {
+                    specs.push(FieldSpec { name: Some("rest".into()), rest: true, ..FieldSpec::default() })
+                }
+                _ => {}
+            }
+            self.draft.spec.record[record].fields = specs;
+        }
+    }
+}

@@ -28,13 +28,28 @@ pub fn record_length(text: &[char], size: usize) -> Option<usize> {
     scores.iter_mut().for_each(|(_, score)| *score -= chance);
 
     let weight = |(length, score): &&(usize, f64)| score * if divides(*length) { 2.0 } else { 1.0 };
-    let (best, top) = *scores.iter().max_by(|a, b| weight(a).total_cmp(&weight(b))).filter(|(_, top)| *top > 0.12)?;
-    // Record types that take turns repeat best at a multiple of their length.
-    let stands_out = |length: usize, score: f64| {
-        score > 0.3 * top && score + chance > 1.3 * likeness(length - 1).max(likeness(length + 1)) || score > 0.8 * top
+    let noise = (scores.iter().map(|(_, score)| score * score).sum::<f64>() / scores.len().max(1) as f64).sqrt();
+    let is_clear = |(length, score): &&(usize, f64)| *score > 0.12 || divides(*length) && *score > 0.03 + 3.0 * noise;
+    let (best, top) = *scores.iter().filter(is_clear).max_by(|a, b| weight(a).total_cmp(&weight(b)))?;
+    // Record types that take turns repeat best at a multiple of their length, but somewhat at every other too.
+    let stands_out = |part: usize, whole: usize| {
+        let multiples = Vec::from_iter(
+            (1..=12).map(|times| times * part).filter(|at| !at.is_multiple_of(whole) && *at <= text.len() / 2),
+        );
+        let mean = |shift: isize| {
+            multiples.iter().map(|at| likeness(at.saturating_add_signed(shift))).sum::<f64>() / multiples.len() as f64
+        };
+        mean(0) - chance > 0.2 * top && mean(0) > 1.8 * mean(-1).max(mean(1)) || mean(0) - chance > 0.8 * top
     };
-    let shortest = scores.iter().find(|(length, score)| best.is_multiple_of(*length) && stands_out(*length, *score));
-    shortest.map(|(length, _)| *length)
+    let is_prime = |number: &usize| (2..=number.isqrt()).all(|factor| !number.is_multiple_of(factor));
+    let shorter = |whole: &usize| {
+        let parts = (2..=whole / SHORTEST)
+            .filter(|factor| whole.is_multiple_of(*factor))
+            .filter(is_prime)
+            .map(|factor| whole / factor);
+        parts.filter(|part| stands_out(*part, *whole)).max_by(|a, b| likeness(*a).total_cmp(&likeness(*b)))
+    };
+    std::iter::successors(Some(best), shorter).last()
 }
 
 fn class(character: char) -> u8 {

@@ -26,3 +26,8 @@ pub fn share<T>(items: impl IntoIterator<Item = T>, test: impl Fn(T) -> bool) ->
 pub fn ratio(part: usize, whole: usize) -> f64 {
     part as f64 / whole.max(1) as f64
 }
+
+/// How many of so many groups or rows may break a rule and be taken for faults.
+pub fn few(of: usize) -> usize {
+    [4, 16, 40].iter().filter(|least| of >= **least).count() + of / 200
+}

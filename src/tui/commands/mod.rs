@@ -1,5 +1,6 @@
 //! The one table of commands. Keys, help, the palette and the manual all come from it.
 
+mod draft;
 mod find;
 mod motion;
 mod rows;
@@ -106,6 +107,7 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
         command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, picker::open)),
         command("reload", &["f5", "ctrl-l"], "read the file again", |session| edit::before_dropping(session, changed::reload)),
+        command("save-draft", &["S"], "save the inferred layout in ./layouts", draft::save),
         command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
         command("help", &["?", "f1"], "this list", lists::help),
         command("quit", &["q", "ctrl-c"], "quit", |session| edit::before_dropping(session, |session| workbench::before_leaving(session, |_| Reaction::Quit))),

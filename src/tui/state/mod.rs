@@ -3,6 +3,7 @@
 mod bench;
 mod disk;
 mod document;
+mod drafting;
 mod edits;
 mod folds;
 mod job;

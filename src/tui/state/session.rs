@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use regex::Regex;
 
-use super::{At, Bench, Disk, Document, Edits, Folds, LayoutFile, Reach, Selection, Spot, Way};
+use super::{At, Bench, Disk, Document, Edits, Folds, Job, LayoutFile, Reach, Selection, Spot, Way};
 use crate::analysis::Choice;
 use crate::expr::Mistake;
 use crate::layout::Cell;
@@ -65,6 +65,8 @@ pub struct Session {
     pub notice: Option<Notice>,
     /// Text that waits to go to the terminal's clipboard.
     pub clipboard: Option<String>,
+    /// Chooses or infers the layout, while the document shows bare rows.
+    pub drafting: Option<Job<Choice>>,
     goal: Option<Goal>,
 }
 
@@ -98,6 +100,7 @@ impl Session {
             count: None,
             notice: None,
             clipboard: None,
+            drafting: None,
             goal: None,
         }
     }
@@ -105,6 +108,7 @@ impl Session {
     /// Shows another layout, or other bytes, with the cursor at the same offset. The old scan stops. Filters
     /// that no longer make sense are dropped.
     pub fn reopen(&mut self, choice: Choice) {
+        self.drafting = None;
         let (offset, above, filters) = (self.cursor.offset, self.above, std::mem::take(&mut self.filters));
         (self.document, self.folds, self.filtered, self.cursor) =
             (Document::open(choice), Folds::default(), None, Spot::default());
@@ -116,6 +120,13 @@ impl Session {
         self.above = above;
     }
 
+    /// As [`Self::reopen`], but a jump that is waiting still happens.
+    pub(super) fn reopen_keeping_goal(&mut self, choice: Choice) {
+        let goal = self.goal.take();
+        self.reopen(choice);
+        self.goal = goal.or(self.goal.take());
+    }
+
     pub fn say(&mut self, text: impl Into<String>) {
         self.notice = Some(Notice { text: text.into(), is_warning: false });
     }
@@ -125,7 +136,8 @@ impl Session {
     }
 
     pub fn is_busy(&self) -> bool {
-        self.document.is_scanning()
+        self.drafting.is_some()
+            || self.document.is_scanning()
             || self.disk.is_busy()
             || self.bench.is_busy()
             || self.edits.is_busy()
@@ -139,7 +151,11 @@ impl Session {
 
     /// Takes in what background work has done. Tells whether there was any.
     pub fn tick(&mut self) -> bool {
-        let mut changed = self.finish_reload() | self.finish_edit() | self.watch_layout() | self.document.refresh();
+        let mut changed = self.take_draft()
+            | self.finish_reload()
+            | self.finish_edit()
+            | self.watch_layout()
+            | self.document.refresh();
         for selection in self.filtered.iter_mut().chain(self.search.iter_mut().map(|search| &mut search.rows)) {
             changed |= selection.refresh(&self.document);
         }

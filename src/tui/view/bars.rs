@@ -23,6 +23,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     let layout = match document.choice.source {
         LayoutSource::Given => document.layout().name.clone(),
         LayoutSource::Matched => format!("{} (matched)", document.layout().name),
+        LayoutSource::Inferred if session.drafting.is_some() => "finding a layout…".into(),
         LayoutSource::Inferred => "inferred layout".into(),
     };
     let framing = match &reader.dialect().cut {

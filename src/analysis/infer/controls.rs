@@ -1,0 +1,354 @@
+//! Which fields of a header or trailer state a count, a sum or a hash total, and of what.
+//!
+//! Every number in such a record is compared with every [measure](super::measures) of its group. The matches are
+//! taken from the least likely by chance down, as long as they do not overlap.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::census;
+use super::fields::Field;
+use super::groups::{Group, Order, Part};
+use super::measures::{self, Figure, Measure, Total};
+use super::sample::{Line, spread};
+use super::tally::{share, tally};
+use crate::record::Reader;
+
+const INSTANCES: usize = 60;
+/// A control must match in one of the first few instances to be tried on the rest.
+const PROBED: usize = 4;
+/// The digits that a hash total may keep.
+const HASH_DIGITS: std::ops::RangeInclusive<u32> = 6..=15;
+
+pub struct Control {
+    pub figure: Figure,
+    pub total: Total,
+    /// It holds only this many of the total's last digits.
+    pub kept_digits: Option<u32>,
+    pub matches: usize,
+    pub instances: usize,
+    /// The digits in the different values that matched: how unlikely the match is by chance.
+    digits: usize,
+    largest: i128,
+}
+
+impl Control {
+    /// The only instance is near the total, but does not equal it.
+    pub fn is_near_miss(&self) -> bool {
+        self.matches == 0
+    }
+
+    pub fn summed(&self) -> Option<&Figure> {
+        if let Total::Sum(figure, _) = &self.total { Some(figure) } else { None }
+    }
+}
+
+pub struct Search<'a> {
+    pub order: &'a Order<'a>,
+    /// By type.
+    pub fields: &'a [Vec<Field>],
+    /// Reads the file by the types alone.
+    pub reader: &'a Arc<Reader>,
+    pub scale: f64,
+}
+
+impl Search<'_> {
+    pub fn guess(&self, outermost: &Group) -> Vec<Control> {
+        let Order { lines, types, .. } = self.order;
+        let figures = |(index, of): (usize, &super::types::Type)| {
+            Figure::all(index, &Vec::from_iter(of.lines(lines)), &self.fields[index], of.code.as_ref())
+        };
+        let figures: Vec<Vec<Figure>> = types.iter().enumerate().map(figures).collect();
+        let mut found: Vec<Control> = Vec::new();
+        for group in outermost.all().into_iter().rev() {
+            let ends =
+                [group.items.last(), group.items.first()].into_iter().flatten().filter_map(|item| match &item.part {
+                    Part::Records(only)
+                        if only.len() == 1
+                            && (!item.repeats
+                                || 2 * types[only[0]].rows.len() < 5 * group.instances.len()
+                                    && group.instances.len() > 2) =>
+                    {
+                        Some(only[0])
+                    }
+                    _ => None,
+                });
+            let ends: Vec<usize> = tally(ends).into_keys().collect();
+            let whole: Vec<Range<usize>> =
+                group.instances.iter().filter(|rows| self.order.is_unbroken(rows)).cloned().collect();
+            let is_large_file = whole.is_empty() && group.name == "file";
+            let instances: Vec<Range<usize>> =
+                if is_large_file { group.instances.clone() } else { spread(&whole, INSTANCES).cloned().collect() };
+            let holders: Vec<Holder> =
+                ends.iter().map(|of| Holder::new(self.order, *of, &figures[*of], &instances)).collect();
+            if instances.is_empty() || holders.iter().all(|holder| holder.figures.is_empty()) {
+                continue;
+            }
+            let mut measures = measures::counts(self.order, group, &instances);
+            let mut summed = group.types();
+            summed.retain(|of| !ends.contains(of));
+            summed.sort_by_key(|of| Reverse(types[*of].rows.len()));
+            measures.extend(
+                summed
+                    .iter()
+                    .flat_map(|of| measures::sums(self.order, *of, &figures[*of], &self.fields[*of], &instances)),
+            );
+            if is_large_file {
+                let stated = holders.iter().flat_map(|holder| {
+                    holder
+                        .figures
+                        .iter()
+                        .filter(|(figure, _)| holder.is_plausible(figure))
+                        .filter_map(|(_, values)| values[0])
+                });
+                measures = census::take(self.reader, self.scale, measures, &Vec::from_iter(stated));
+            }
+            for holder in holders {
+                let is_trailer = group.items.len() > 1
+                    && !matches!(&group.items[0].part, Part::Records(first) if *first == [holder.of]);
+                holder.controls(&measures, is_trailer).into_iter().for_each(|control| add(&mut found, control));
+                if instances.len() == 1 && is_trailer {
+                    holder.near_misses(&measures).into_iter().for_each(|control| add(&mut found, control));
+                }
+                holder.widen(&mut found);
+            }
+        }
+        found
+    }
+}
+
+/// Keeps a control unless it needs other field boundaries than one before it, or states the same again.
+fn add(found: &mut Vec<Control>, control: Control) {
+    let is_count = |control: &Control| control.summed().is_none();
+    let clashes = |other: &Control| {
+        let is_recut =
+            |a: Option<&Figure>, b: Option<&Figure>| a.zip(b).is_some_and(|(a, b)| a.overlaps(b) && a.span != b.span);
+        let is_same_record = other.figure.of == control.figure.of;
+        other.figure.overlaps(&control.figure)
+            || is_recut(other.summed(), control.summed())
+            || is_recut(Some(&other.figure), control.summed())
+            || is_recut(other.summed(), Some(&control.figure))
+            || is_same_record && other.total == control.total
+            || is_same_record && control.is_near_miss() && is_count(other) && is_count(&control)
+            || is_same_record
+                && control.is_near_miss()
+                && other.summed().is_some()
+                && other.summed() == control.summed()
+    };
+    if !found.iter().any(clashes) {
+        found.push(control);
+    }
+}
+
+/// A header or trailer, in each instance of its group.
+struct Holder<'a> {
+    of: usize,
+    lines: Vec<&'a Line>,
+    /// Each with its value in each instance.
+    figures: Vec<(&'a Figure, Vec<Option<i128>>)>,
+}
+
+impl<'a> Holder<'a> {
+    fn new(order: &'a Order, of: usize, figures: &'a [Figure], instances: &[Range<usize>]) -> Holder<'a> {
+        let rows: Vec<Option<usize>> =
+            instances.iter().map(|rows| rows.clone().find(|row| order.kinds[*row] == Some(of))).collect();
+        let read = |figure: &Figure, row: usize| {
+            figure.read(Some(order.lines.get(row)?.value(&figure.span)).filter(|value| !value.is_empty())?)
+        };
+        // A number that every row has, rising by one, counts rows but declares nothing.
+        let is_serial = |figure: &&Figure| {
+            let rises = |row: usize| read(figure, row).zip(read(figure, row + 1)).is_some_and(|(a, b)| a + 1 == b);
+            let around = rows
+                .iter()
+                .flatten()
+                .take(PROBED)
+                .flat_map(|row| row.saturating_sub(4)..(order.lines.len() - 1).min(row + 4));
+            share(around, rises) > 0.6
+        };
+        let with_values = |figure| (figure, rows.iter().map(|row| read(figure, (*row)?)).collect());
+        let figures = figures.iter().filter(|figure| !is_serial(figure)).map(with_values).collect();
+        Holder { of, lines: rows.iter().flatten().map(|row| &order.lines[*row]).collect(), figures }
+    }
+
+    /// Gives each control the zeros before it, now that its neighbours have claimed theirs.
+    fn widen(&self, found: &mut [Control]) {
+        for index in 0..found.len() {
+            let is_own = found[index].figure.of == self.of && found[index].kept_digits.is_none();
+            let is_free = |span: &Range<usize>| {
+                let before = Figure { span: span.start..found[index].figure.span.start, ..found[index].figure.clone() };
+                let mut others = found.iter().flat_map(|other| [Some(&other.figure), other.summed()]).flatten();
+                self.lines.iter().all(|line| line.raw(&before.span).bytes().all(|byte| byte == b'0'))
+                    && !others.any(|other| other.overlaps(&before))
+            };
+            let Range { start, end } = found[index].figure.span;
+            let is_summed =
+                found.iter().any(|other| other.summed().is_some_and(|summed| summed.overlaps(&found[index].figure)));
+            let wider = self
+                .figures
+                .iter()
+                .map(|(figure, _)| &figure.span)
+                .filter(|span| span.end == end && span.start < start && is_own && !is_summed && is_free(span));
+            if let Some(span) = wider.max_by_key(|span| span.len()) {
+                found[index].figure.span = span.clone();
+            }
+        }
+    }
+
+    /// Inside a run of digits, a number starts with zeros, and ends at an edge or has zeros to spare.
+    fn is_plausible(&self, figure: &Figure) -> bool {
+        let Range { start, end } = figure.span;
+        let in_most =
+            |test: &dyn Fn(&Line) -> bool| 2 * self.lines.iter().filter(|line| test(line)).count() > self.lines.len();
+        let is_edge = |at: usize| in_most(&|line| !line.byte(at).is_ascii_digit());
+        let ends_well =
+            is_edge(end) || in_most(&|line| line.byte(end) == b'0' || line.raw(&figure.span).starts_with("00"));
+        figure.edges == 2 || in_most(&|line| line.byte(start) == b'0') && ends_well
+    }
+
+    /// Whether a stretch of digits has padding before it, and after it an edge or another number's padding.
+    fn stands_apart(&self, figure: &Figure) -> bool {
+        let Range { start, end } = figure.span;
+        let is_apart = |line: &&Line| {
+            let is_decimals = start > 0 && matches!(line.byte(start - 1), b'.' | b',');
+            line.byte(start) == b'0'
+                && !is_decimals
+                && (!line.byte(end).is_ascii_digit() || line.raw(&(end..end + 2)) == "00")
+        };
+        self.lines
+            .iter()
+            .all(|line| line.is_delimited() || figure.edges == 2 && figure.span.len() > 1 || is_apart(&line))
+    }
+
+    /// The best first.
+    fn controls(&self, measures: &[Measure], is_trailer: bool) -> Vec<Control> {
+        let mut by_value: HashMap<(usize, i128), Vec<usize>> = HashMap::default();
+        for (index, (_, values)) in self.figures.iter().enumerate() {
+            let probed =
+                values.iter().enumerate().take(PROBED).filter_map(|(instance, value)| Some((instance, (*value)?)));
+            probed.filter(|(_, value)| *value != 0).for_each(|key| by_value.entry(key).or_default().push(index));
+        }
+        let mut controls = Vec::new();
+        for measure in measures {
+            let is_hashable = |digits: &u32| {
+                matches!(&measure.total, Total::Sum(figure, None) if figure.decimals == 0)
+                    && measure.values.iter().any(|value| *value >= 10i128.pow(*digits))
+            };
+            for kept_digits in [None].into_iter().chain(HASH_DIGITS.filter(is_hashable).map(Some)) {
+                let value = |instance: usize| {
+                    kept_digits.map_or(measure.values[instance], |digits| measure.values[instance] % 10i128.pow(digits))
+                };
+                let probed = (0..measure.values.len().min(PROBED))
+                    .filter_map(|instance| by_value.get(&(instance, value(instance))));
+                for (figure, stated) in tally(probed.flatten()).into_keys().map(|index| &self.figures[*index]) {
+                    let matched = tally(
+                        (0..stated.len()).filter(|instance| stated[*instance] == Some(value(*instance))).map(value),
+                    );
+                    let digits = matched.keys().map(|value| value.to_string().trim_matches(['0', '-']).len()).sum();
+                    let largest = matched.keys().map(|value| value.abs()).max().unwrap_or(0);
+                    let (matches, instances) = (matched.values().sum(), stated.iter().flatten().count());
+                    let control = Control {
+                        figure: (*figure).clone(),
+                        total: measure.total.clone(),
+                        kept_digits,
+                        matches,
+                        instances,
+                        digits,
+                        largest,
+                    };
+
+                    if self.is_convincing(&control, matched.len(), is_trailer) {
+                        controls.push(control);
+                    }
+                }
+            }
+        }
+        // The sort is stable, so among equals the order of the measures decides.
+        controls.sort_by_key(|control| {
+            let edges = control.summed().map_or(2, |summed| summed.edges);
+            let is_long = control.digits >= 4 * control.matches.min(3);
+            Reverse((
+                control.matches,
+                if is_long { control.digits } else { 0 },
+                control.kept_digits.is_none(),
+                edges,
+                control.digits,
+                control.largest,
+                Reverse(control.figure.span.len()),
+            ))
+        });
+        controls
+    }
+
+    fn is_convincing(&self, control: &Control, different: usize, is_trailer: bool) -> bool {
+        let (Control { figure, matches, instances, digits, .. }, largest) = (control, control.largest);
+        let is_most =
+            2 * matches > *instances || 2 * matches == *instances && is_trailer && (figure.edges == 2 || *digits >= 4);
+        let fills_field = |kept: u32| self.lines[0].is_delimited() || kept as usize == figure.span.len();
+        let is_unlikely = match control.summed() {
+            Some(summed) if summed.decimals.min(figure.decimals) > 0 && summed.decimals != figure.decimals => false,
+            Some(_) if control.kept_digits.is_some_and(|kept| !fills_field(kept)) => false,
+            Some(summed) if summed.edges == 2 && self.is_plausible(figure) => {
+                *digits >= 3 || is_trailer && largest >= 1000
+            }
+            Some(summed) => *digits >= 8 - usize::from(summed.edges) - usize::from(self.is_plausible(figure)),
+            None if !self.is_plausible(figure) => different > 4 && figure.span.len() > 1,
+            None if is_trailer => largest > 1 && (different > 1 || self.stands_apart(figure) || largest >= 20),
+            None => {
+                different > 2
+                    || different == 2 && matches == instances && figure.edges == 2 && largest > 2
+                    || largest >= 10 && figure.edges == 2 && matches == instances
+            }
+        };
+        is_most && is_unlikely
+    }
+
+    /// For the one instance of a group: its fields that are nearest to a total without equalling it.
+    fn near_misses(&self, measures: &[Measure]) -> Vec<Control> {
+        let mut misses: Vec<(f64, Control)> = Vec::new();
+        let is_padded = |figure: &Figure| {
+            self.lines.first().is_some_and(|line| {
+                line.raw(&figure.span).starts_with("00")
+                    && line.byte(figure.span.start + 2) != b'0'
+                    && figure.span.len() > 3
+            })
+        };
+        for (figure, stated) in self.figures.iter().filter(|(figure, _)| figure.edges == 2 || is_padded(figure)) {
+            for measure in measures {
+                let (Some(stated), observed) = (stated[0], measure.values[0]) else { continue };
+                let miss = stated.abs_diff(observed) as f64;
+                let allowed = match &measure.total {
+                    Total::Sum(summed, None)
+                        if summed.edges == 2 && summed.decimals == figure.decimals && observed >= 1000 =>
+                    {
+                        observed as f64 / 20.0
+                    }
+                    Total::Records(_) | Total::Rows(_) if figure.decimals == 0 && observed >= 3 => {
+                        (observed as f64 / 100.0).max(if observed < 10 { 1.0 } else { 3.0 })
+                    }
+                    _ => continue,
+                };
+                let control = Control {
+                    figure: (*figure).clone(),
+                    total: measure.total.clone(),
+                    kept_digits: None,
+                    matches: 0,
+                    instances: 1,
+                    digits: 0,
+                    largest: stated,
+                };
+                let doubt = if self.stands_apart(figure) { 0.0 } else { 1.0 };
+                misses.extend((miss > 0.0 && miss <= allowed).then_some((miss / allowed + doubt, control)));
+            }
+        }
+        // Counts first: a sum is near by chance more easily.
+        misses.sort_by(|(a, one), (b, other)| {
+            (one.summed().is_some().cmp(&other.summed().is_some()))
+                .then(a.total_cmp(b))
+                .then(one.figure.span.len().cmp(&other.figure.span.len()))
+        });
+        misses.into_iter().map(|(_, control)| control).collect()
+    }
+}

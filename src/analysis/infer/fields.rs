@@ -1,0 +1,155 @@
+//! A field's type. A value is typed only if nothing is lost by it, so codes with leading zeros stay text.
+
+use std::ops::Range;
+
+use super::sample::{Line, spread};
+use super::tally::{share, tally};
+use super::{boundaries, dates, numbers};
+use crate::layout::spec::{FieldSpec, FieldType, OneOrMany};
+use crate::value::{NumberFormat, Storage};
+
+const ROWS: usize = 12_000;
+const NULLS: [&str; 12] = ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "."];
+const NULL_DATES: [&str; 5] = ["00000000", "99999999", "0000-00-00", "00/00/0000", "0000-00-00 00:00:00"];
+
+/// What one field's values leave open, but the rest of the file may settle.
+#[derive(Clone, Copy, Default)]
+pub struct Habits {
+    pub day_first: Option<bool>,
+    pub point: Option<u8>,
+    /// The sample is the whole file.
+    pub is_whole: bool,
+}
+
+impl Habits {
+    /// Takes up what these fields agree on.
+    pub fn learn<'a>(&mut self, fields: impl Iterator<Item = &'a Field> + Clone) {
+        fn agreed<T: std::hash::Hash + Eq>(items: impl Iterator<Item = T>) -> Option<T> {
+            Some(tally(items)).filter(|items| items.len() == 1)?.into_keys().next()
+        }
+        let specs = fields.map(|field| &field.spec);
+        self.day_first = agreed(
+            specs
+                .clone()
+                .flat_map(|spec| spec.format.as_slice())
+                .filter_map(|pattern| dates::Format::is_day_first(pattern)),
+        );
+        let points = specs.filter(|spec| spec.kind == FieldType::Decimal).map(|spec| spec.point.unwrap_or('.') as u8);
+        self.point = agreed(points).or(self.point);
+    }
+}
+
+pub struct Field {
+    /// Its positions, or its one column.
+    pub span: Range<usize>,
+    /// Only the keys that say how to read it.
+    pub spec: FieldSpec,
+    pub evidence: Option<String>,
+    /// It is text only because its format is ambiguous.
+    pub is_in_doubt: bool,
+}
+
+impl Field {
+    pub fn text(span: Range<usize>) -> Field {
+        Field { span, spec: FieldSpec::default(), evidence: None, is_in_doubt: false }
+    }
+
+    pub fn number(span: Range<usize>, format: &NumberFormat) -> Field {
+        let spec = FieldSpec {
+            kind: if format.point.is_some() || format.scale > 0 { FieldType::Decimal } else { FieldType::Int },
+            scale: (format.scale > 0).then(|| crate::layout::spec::Amount::Number(format.scale.into())),
+            point: (format.point == Some(b',')).then_some(','),
+            thousands: format.thousands.map(char::from),
+            sign: format.sign,
+            storage: format.storage,
+            ..FieldSpec::default()
+        };
+        Field { spec, ..Field::text(span) }
+    }
+
+    fn because(self, evidence: impl Into<String>) -> Field {
+        Field { evidence: Some(evidence.into()), ..self }
+    }
+}
+
+/// How many of so many values may be unreadable, and be taken for faults.
+pub fn faults(values: usize) -> usize {
+    usize::from(values >= 20) + values / 100
+}
+
+pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
+    let lines: Vec<&Line> = spread(lines, ROWS).copied().collect();
+    if lines.first().is_some_and(|line| !line.stored.is_empty()) && boundaries::is_packed(&lines, &span) {
+        let format = NumberFormat { storage: Storage::Packed, point: None, ..NumberFormat::PLAIN };
+        return Field::number(span, &format).because("two digits a byte and then a sign; any decimals are implied");
+    }
+    let filled = || lines.iter().map(|line| line.value(&span)).filter(|value| !value.is_empty());
+    let is_null = |value: &&str| NULLS.contains(value) || NULL_DATES.contains(value);
+    let values: Vec<&str> = filled().filter(|value| !is_null(value)).collect();
+    let with_nulls = |mut field: Field, spellings: &[&str]| {
+        let nulls = tally(filled().filter(|value| spellings.contains(value)));
+        field.spec.null = OneOrMany::Many(nulls.into_keys().map(String::from).collect());
+        field
+    };
+    let doubt = |reason: String| Field { is_in_doubt: true, ..Field::text(span.clone()).because(reason) };
+    match dates::guess(&values, habits.day_first, faults(values.len())) {
+        Some(dates::Verdict::Doubt(reason)) => return doubt(reason),
+        Some(dates::Verdict::Format(found, count)) => {
+            let format = OneOrMany::One(found.format.pattern().into());
+            let field = Field {
+                spec: FieldSpec { kind: found.kind, format, ..FieldSpec::default() },
+                ..Field::text(span.clone())
+            };
+            return with_nulls(field, &[&NULLS[..], &NULL_DATES].concat())
+                .because(format!("{count} of {} values read so", values.len()));
+        }
+        None => {}
+    }
+    let values: Vec<&str> = filled().filter(|value| !NULLS.contains(value)).collect();
+    match numbers::guess(&values, habits.point, faults(values.len())) {
+        None => Field::text(span),
+        Some(numbers::Verdict::Doubt(mark)) => {
+            doubt(format!("ambiguous: `{mark}` may mark decimals or thousands, so it is left as text"))
+        }
+        Some(numbers::Verdict::Format(format)) => {
+            match why_code(&values, &format, !lines[0].is_delimited(), habits.is_whole) {
+                Some(reason) => Field::text(span).because(reason),
+                None => {
+                    let count = values.iter().filter(|value| format.read_text(value.as_bytes()).is_some()).count();
+                    let is_padded = format.point.is_none() && values.iter().any(|value| has_leading_zero(value));
+                    let implied = if is_padded { "; any decimals are implied" } else { "" };
+                    with_nulls(Field::number(span.clone(), &format), &NULLS)
+                        .because(format!("{count} of {} values read so{implied}", values.len()))
+                }
+            }
+        }
+    }
+}
+
+fn has_leading_zero(value: &str) -> bool {
+    matches!(value.trim_start_matches(['+', '-']).as_bytes(), [b'0', b'0'..=b'9', ..])
+}
+
+/// Why digits are a code and no quantity.
+fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bool) -> Option<&'static str> {
+    let is_signed = format.sign != Default::default() || values.iter().any(|value| value.starts_with('-'));
+    let widths = tally(values.iter().map(|value| value.len()));
+    let widest = widths.keys().copied().max().unwrap_or(0);
+    let is_even = widths.values().any(|count| 20 * count >= 19 * values.len());
+    if format.point.is_some() || is_signed || format.thousands.is_some_and(|mark| mark != b' ') {
+        return None;
+    }
+    if values.iter().any(|value| has_leading_zero(value)) {
+        // An amount has room to grow and comes in all sizes; a serial number only rises.
+        let digits = tally(values.iter().map(|value| value.trim_start_matches(['+', '0']).len()));
+        let rises = share(values.windows(2), |pair| pair[0] <= pair[1]) > 0.9;
+        let has_room = share(values, |value| value.trim_start_matches('+').starts_with("00")) > 0.95;
+        let is_amount = is_fixed && is_even && (6..=18).contains(&widest) && has_room && digits.len() > 1 && !rises;
+        return (!is_amount).then_some("digits with leading zeros, kept as text");
+    }
+    let is_phone =
+        widest > 8 && values.iter().all(|value| value.starts_with('+')) || format.thousands.is_some() && is_even;
+    // Rows outside the sample may start with a zero.
+    let is_code = is_even && (is_fixed || widest >= 10 || widest >= 4 && !is_whole);
+    (is_phone || is_code || widest > 18).then_some("digits of one width or very many, kept as text")
+}

@@ -1,0 +1,25 @@
+//! `reclens infer`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::Exit;
+use crate::analysis::infer::infer;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// The file to draft a layout for
+    file: PathBuf,
+    /// Take a [file] key as known, as in --set delimiter=';'; may be repeated
+    #[arg(long = "set", value_name = "KEY=VALUE")]
+    overrides: Vec<String>,
+}
+
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let inference = infer(&super::open_source(&arguments.file)?, &arguments.overrides)?;
+    io::stdout().write_all(inference.text.toml.as_bytes())?;
+    Ok(Exit::Clean)
+}

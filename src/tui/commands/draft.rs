@@ -1,0 +1,33 @@
+//! Saves an inferred layout where it will be found for the next such file.
+
+use std::path::{Path, PathBuf};
+
+use crate::analysis::LayoutSource;
+use crate::export::safe_name;
+use crate::layout::library;
+use crate::tui::{Reaction, Session};
+use crate::value::text::distinct_name;
+
+pub fn save(session: &mut Session) -> Reaction {
+    let choice = &session.document.choice;
+    if session.drafting.is_some() {
+        session.say("the layout is not ready yet");
+    } else if choice.source != LayoutSource::Inferred {
+        session.say(format!("this file is read with {}, so there is no draft", choice.reader.layout().text.label()));
+    } else {
+        let path = free_path(choice.reader.source().path());
+        match session.change_layout(|file| file.save(path.clone())) {
+            Ok(()) => session.say(format!("saved the inferred layout as {}", path.display())),
+            Err(error) => session.warn(format!("{error:#}")),
+        }
+    }
+    Reaction::Stay
+}
+
+/// The data file's own name, unless that would replace a file or hide another layout.
+fn free_path(data: &Path) -> PathBuf {
+    let (stem, others) = (data.file_stem().unwrap_or_default().to_string_lossy(), library::entries());
+    let path = |name: &str| Path::new("layouts").join(format!("{name}.toml"));
+    let is_taken = |name: &str| path(name).symlink_metadata().is_ok() || others.iter().any(|other| other.name == name);
+    path(&distinct_name(&safe_name(&stem), is_taken))
+}

@@ -1,0 +1,286 @@
+//! Files read with no layout: what is inferred, and what is left open.
+
+use reclens::analysis::infer::{guess_framing, infer};
+use reclens::analysis::{Choice, Disclosure, LayoutSource, Report};
+use reclens::layout::spec::{Endian, Framing};
+use reclens::scan::Scanner;
+use reclens::source::{Charset, Source};
+use reclens::tui::Session;
+use reclens::tui::theme::Theme;
+use serde_json::{Value, json};
+
+use crate::pty::Pty;
+use crate::screen::Inspector;
+use crate::support::{Folder, project};
+
+/// A file's draft, and its report under that draft.
+struct Inferred {
+    toml: String,
+    report: Value,
+}
+
+fn inferred_with(bytes: impl Into<Vec<u8>>, overrides: &[String]) -> Inferred {
+    let source = Source::from_bytes("data", bytes);
+    let text = infer(&source, overrides).unwrap().text;
+    let choice =
+        Choice::new(&source, text.clone(), LayoutSource::Inferred, None).unwrap_or_else(|error| panic!("{error}"));
+    let summary = Scanner::new(choice.reader.clone()).summarize().unwrap();
+    Inferred {
+        toml: text.toml,
+        report: serde_json::to_value(Report::new(&choice, &summary, 100, Disclosure::Values)).unwrap(),
+    }
+}
+
+fn inferred(bytes: impl Into<Vec<u8>>) -> Inferred {
+    inferred_with(bytes, &[])
+}
+
+fn sample(name: &str) -> Inferred {
+    inferred(std::fs::read(project("layouts/samples").join(name)).unwrap())
+}
+
+impl Inferred {
+    #[track_caller]
+    fn says(&self, parts: &[&str]) -> &Inferred {
+        parts.iter().for_each(|part| assert!(self.toml.contains(part), "no `{part}` in\n{}", self.toml));
+        self
+    }
+
+    #[track_caller]
+    fn has_types(&self, counts: &[u64]) -> &Inferred {
+        let found = self.report["types"].as_array().unwrap().iter().map(|of| of["count"].as_u64().unwrap());
+        assert_eq!(Vec::from_iter(found.filter(|count| *count > 0)), counts, "{}", self.toml);
+        self
+    }
+
+    /// Each finding's kind and line, in the file's order.
+    #[track_caller]
+    fn finds(&self, meant: &[(&str, u64)]) -> &Inferred {
+        let causes = self.report["causes"].as_array().unwrap().iter();
+        let lines = causes.flat_map(|cause| {
+            cause["lines"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|line| (cause["kind"].as_str().unwrap(), line.as_u64().unwrap()))
+        });
+        let mut found = Vec::from_iter(lines);
+        found.sort_by_key(|(_, line)| *line);
+        assert_eq!(found, meant, "{}", self.toml);
+        self
+    }
+}
+
+/// The rows that a file gives with no layout.
+fn exported(text: impl AsRef<[u8]>) -> Vec<Value> {
+    let done = Folder::new().write("data", text).run("export data --to jsonl");
+    assert_eq!(done.code, 0, "{}", done.stderr);
+    done.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+}
+
+fn rows(count: usize, row: impl Fn(usize) -> String) -> String {
+    (1..=count).map(|number| row(number) + "\n").collect()
+}
+
+fn name(number: usize) -> &'static str {
+    ["Ash", "Birchwood", "Cedar Row", "Elm", "Hawthorn", "Larch", "Yew"][number * number % 7 / 2 + number % 4]
+}
+
+fn amount(number: usize) -> usize {
+    number * 7919 % 99_991 / [1, 10, 100][number % 3] + 1
+}
+
+fn payments(count: usize) -> String {
+    let total: usize = (1..=count).map(amount).sum();
+    let details = rows(count, |number| format!("D{:12}{:09}", name(number), amount(number)));
+    format!("H20260105PAYROLL      \n{details}T{count:08}{total:013}\n")
+}
+
+#[test]
+fn the_five_samples_are_understood() {
+    let patients = sample("patients.txt");
+    patients.has_types(&[8, 8, 26]).finds(&[]);
+    patients.says(&[
+        "\"type_001 type_002 type_003+\"",
+        "start = 26, length = 10, type = \"date\", format = \"%m/%d/%Y\"",
+        "start = 18, length = 8, type = \"int\"",
+    ]);
+    sample("parts.txt")
+        .has_types(&[16])
+        .finds(&[("length", 5), ("length", 11)])
+        .says(&["start = 1, length = 5 }", "start = 21, length = 10, type = \"int\""]);
+    let shipments = sample("shipments.csv");
+    shipments.has_types(&[5, 9, 18, 11, 9, 5]).says(&["\"HDR group+ FTR\"", "equals = \"count(B1, B2, B3, B4)\""]);
+    let known = Folder::new().check(&format!("{} -l shipments", project("layouts/samples/shipments.csv").display()));
+    assert_eq!(shipments.report["control_counts"], known["control_counts"]);
+    sample("customers.psv")
+        .has_types(&[12])
+        .finds(&[("columns", 4), ("columns", 7), ("columns", 10)])
+        .says(&["{ name = \"Phone\" }"]);
+    sample("contacts.tsv").has_types(&[8]).finds(&[]).says(&[
+        "delimiter = \"\\t\"",
+        "header = true",
+        "\"Extension\", type = \"int\"",
+    ]);
+}
+
+#[test]
+fn encodings_and_framings_give_the_same_records() {
+    let text = payments(40);
+    let encoded = |label: &str, text: &str| Charset::for_label(label).unwrap().encode(text).unwrap().into_owned();
+    let word = |line: &str| [&[0, line.len() as u8 + 4, 0, 0], &encoded("cp037", line)[..]].concat();
+    let files = [
+        encoded("utf-16le", &text),
+        encoded("utf-16be", &text),
+        encoded("cp037", &text),
+        encoded("cp037", &text.replace('\n', "")),
+        text.replace('\n', "").into(),
+        text.replace('\n', "\r").into(),
+        text.replace('\n', "\x1e").into(),
+        text.lines().flat_map(word).collect(),
+    ];
+    for bytes in files {
+        inferred(bytes).has_types(&[1, 40, 1]).finds(&[]).says(&["count(type_D)", "sum(type_D.number_14)"]);
+    }
+}
+
+#[test]
+fn framing_alone_can_be_guessed_from_known_lengths() {
+    let cut = guess_framing(&Source::from_bytes("data", b"\xC1\x40\xF1\xF2\xC2\x40\xF3\xF4"), &[4]);
+    assert_eq!((cut.encoding.as_deref(), cut.framing), (Some("cp037"), Framing::Fixed));
+    let described = guess_framing(&Source::from_bytes("data", b"\0\0\x02\0AB\0\0\x03\0CDE"), &[2, 3]);
+    assert_eq!(
+        (described.framing, described.rdw.endian, described.rdw.includes_header),
+        (Framing::Rdw, Endian::Little, false)
+    );
+}
+
+#[test]
+fn a_table_is_read_under_its_titles_whatever_its_delimiter() {
+    let meant = json!({"@type": "row", "id": "007", "item": "b, c", "price": 1234.5, "sold": "2026-01-31"});
+    for text in [
+        "id,item,price,sold\n12,a,2.25,2026-01-02\n007,\"b, c\",1234.5,2026-01-31\n",
+        "sep=;\nid;item;price;sold\n12;a;2,25;02.01.2026\n007;b, c;1.234,5;31.01.2026\n",
+        "Sales report\n\nRun today,,,\nid,item,price,sold\n12,a,2.25,1/2/2026\n007,\"b, c\",\"1,234.5\",1/31/2026\n",
+        "id||item||price||sold\n12||a||2.25||20260102\n007||b, c||1234.5||20260131\n",
+        "'id','item','price','sold'\n12,'a',2.25,2026-01-02\n007,'b, c',1234.5,2026-01-31\n",
+    ] {
+        assert_eq!(exported(text).last(), Some(&meant), "{text}");
+    }
+}
+
+#[test]
+fn a_status_column_is_no_type_code() {
+    let status = |number: usize| ["OPEN", "DONE", "HELD"][amount(number) % 3];
+    let closed = |number: usize| if status(number) == "DONE" { "20260131" } else { "" };
+    inferred(rows(60, |number| format!("{},{},{}", status(number), name(number), closed(number))))
+        .has_types(&[60])
+        .finds(&[]);
+    inferred(rows(60, |number| format!("{}{:12}{:8}", status(number), name(number), closed(number))))
+        .has_types(&[60])
+        .finds(&[]);
+}
+
+#[test]
+fn what_is_ambiguous_is_said_and_left_as_text() {
+    let text = "day;weight\n01/02/2026;1,234\n03/04/2026;2,500\n";
+    inferred(text).says(&[
+        "ambiguous: a date as %d/%m/%Y or as %m/%d/%Y",
+        "ambiguous: `,` may mark",
+        "2 ambiguous fields",
+    ]);
+    assert_eq!(exported(text)[0], json!({"@type": "row", "day": "01/02/2026", "weight": "1,234"}));
+    // Other columns settle both.
+    let settled = exported("day;weight;due;price\n01/02/2026;1,234;28/02/2026;9,5\n");
+    assert_eq!((&settled[0]["day"], &settled[0]["weight"]), (&json!("2026-02-01"), &json!(1.234)));
+}
+
+#[test]
+fn bad_rows_are_findings_and_a_lone_near_miss_is_a_warning() {
+    let mut lines: Vec<String> = payments(60).lines().map(String::from).collect();
+    lines[10].truncate(15);
+    lines[20].replace_range(..1, "X");
+    let damaged = inferred(lines.join("\n"));
+    damaged.has_types(&[1, 59, 1]).says(&["equals = \"count(type_D)\", severity = \"warning\""]);
+    let errors = damaged.report["causes"].as_array().unwrap().iter().filter(|cause| cause["severity"] == "error");
+    assert_eq!(Vec::from_iter(errors.map(|cause| cause["lines"].clone())), [json!([11]), json!([21])]);
+}
+
+#[test]
+fn a_hash_total_is_found_where_fields_touch() {
+    let account = |number: usize| 10_000_019 * number % 89_999_999 + 10_000_000;
+    let batch = |batch: usize| {
+        let numbers = || 20 * batch..20 * batch + 10 + batch;
+        let details: String = numbers()
+            .map(|number| format!("6{}{}{:10}\n", account(number), 1000 + number * 37, name(number)))
+            .collect();
+        format!(
+            "5BATCH {batch:03}{:13}\n{details}8{:04}{:08}{:10}",
+            "",
+            10 + batch,
+            numbers().map(account).sum::<usize>() % 100_000_000,
+            ""
+        )
+    };
+    inferred(rows(5, batch)).finds(&[]).says(&["count(type_6)", "sum(type_6.number_2) % 100000000"]);
+}
+
+#[test]
+fn untagged_rows_may_stand_between_a_header_and_a_trailer() {
+    let details = rows(30, |number| format!("{}|{}|{}.50", 1000 + amount(number), name(number), number));
+    inferred(format!("HDR|20260105\n{details}TRL|30\n")).has_types(&[1, 30, 1]).finds(&[]).says(&["count(row)"]);
+}
+
+#[test]
+fn a_file_larger_than_the_sample_has_its_trailer_checked_and_its_rare_code_kept() {
+    let mut text = payments(60_000);
+    text.insert_str(23 * 10_000, "R a code of its own   \n");
+    let large = inferred(text);
+    large.has_types(&[1, 60_000, 1, 1]).says(&["in the sample", "count(type_D)", "sum(type_D.number_14)"]);
+    assert_eq!((&large.report["verdict"], &large.report["control_counts"]["passed"]), (&json!("unproven"), &json!(2)));
+}
+
+#[test]
+fn what_is_set_is_taken_as_known() {
+    let text = "a;b,c\n1;2,3\n4;5,6\n";
+    inferred_with(text, &["delimiter=,".into(), "header=false".into()])
+        .has_types(&[3])
+        .finds(&[])
+        .says(&["delimiter = \",\""]);
+}
+
+#[test]
+fn anything_at_all_gets_a_layout() {
+    let noise =
+        std::iter::successors(Some(1u64), |state| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1)));
+    let noise: Vec<u8> = noise.take(50_001).map(|state| (state >> 56) as u8).collect();
+    inferred(&noise[..]).has_types(&[782]).finds(&[]).says(&["no records were found"]);
+    inferred("Some words.\nMore of them, on a longer line.\n\nAnd the end\n")
+        .has_types(&[3])
+        .finds(&[])
+        .says(&["lines of text"]);
+    inferred("").finds(&[("missing", 1)]);
+    for (start, length) in (0..300).map(|case| (case * 97, case % 40 * (1 + case / 100 * 6))) {
+        let alphabet = [&b"AB01,;\n \"\r\0-."[..], b"D0 \n", b"\xC1\xF0\x40\x0C\0\x25"][start % 3];
+        let bytes = noise[start..start + length].iter().map(|byte| alphabet[usize::from(*byte) % alphabet.len()]);
+        assert!(inferred(Vec::from_iter(bytes)).toml.starts_with("# Inferred"));
+    }
+}
+
+#[test]
+fn the_inspector_switches_to_the_draft_when_it_is_ready() {
+    let session = Session::open(&Source::from_bytes("pay.txt", payments(20_000)), None, &[], Theme::Full).unwrap();
+    let text = Inspector::of(session, 100, 24).text();
+    assert!(text.contains("inferred layout") && text.contains("type_D 20,000") && text.contains("unproven"), "{text}");
+}
+
+#[test]
+fn one_key_saves_the_draft_and_replaces_nothing() {
+    let folder = Folder::new();
+    std::fs::create_dir(folder.path("layouts")).unwrap();
+    folder.write("pay.txt", payments(9)).write("layouts/pay.toml", "# mine");
+    let mut pty = Pty::start(&folder, "pay.txt");
+    assert_eq!(pty.wait_for("inferred layout").send("S").wait_for("layouts/pay_2.toml").send("q").finish(), 0);
+    assert_eq!(folder.read("layouts/pay.toml"), "# mine");
+    assert_eq!(folder.read("layouts/pay_2.toml"), folder.run("infer pay.txt").stdout);
+}
