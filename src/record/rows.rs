@@ -337,7 +337,7 @@ impl Rows {
         self.survey(end.min(limit + 4 * longest));
         self.wrapped = false;
         self.cuts.ascii_until = if self.ascii { limit } else { 0 };
-        while self.cuts.next() < limit {
+        while self.cuts.next() < limit.min(end) {
             let start = self.cuts.next();
             let length = common.unwrap_or_else(|| reader.classifier.length_at(self, start..end)).max(1) as usize;
             let rest = &self.window.text(reader.source().bytes())[start..end];
