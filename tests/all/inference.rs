@@ -241,6 +241,16 @@ fn a_file_larger_than_the_sample_has_its_trailer_checked_and_its_rare_code_kept(
 }
 
 #[test]
+fn trimmed_rows_and_closing_delimiters_are_habits_and_no_faults() {
+    let trimmed = |count| rows(count, |number| format!("{:12}20260105{}", name(number), amount(number)));
+    inferred(trimmed(40)).has_types(&[40]).finds(&[]).says(&["ragged = true"]);
+    let long = exported(trimmed(20_000) + &format!("{:12}20260105123456789012\n", "Longest") + &trimmed(50_000));
+    assert!(long[20_000].to_string().contains("123456789012"), "{}", long[20_000]);
+    inferred("id,name\n1,Ash,\n2,Elm,\n").has_types(&[2]).finds(&[]);
+    inferred("id,name,city,price").has_types(&[]).says(&["header = true"]);
+}
+
+#[test]
 fn what_is_set_is_taken_as_known() {
     let text = "a;b,c\n1;2,3\n4;5,6\n";
     inferred_with(text, &["delimiter=,".into(), "header=false".into()])

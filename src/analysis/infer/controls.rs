@@ -211,7 +211,7 @@ impl<'a> Holder<'a> {
     /// Whether a stretch of digits has padding before it, and after it an edge or another number's padding.
     fn stands_apart(&self, figure: &Figure) -> bool {
         let Range { start, end } = figure.span;
-        let is_apart = |line: &&Line| {
+        let is_apart = |line: &Line| {
             let is_decimals = start > 0 && matches!(line.byte(start - 1), b'.' | b',');
             line.byte(start) == b'0'
                 && !is_decimals
@@ -219,7 +219,7 @@ impl<'a> Holder<'a> {
         };
         self.lines
             .iter()
-            .all(|line| line.is_delimited() || figure.edges == 2 && figure.span.len() > 1 || is_apart(&line))
+            .all(|line| line.is_delimited() || figure.edges == 2 && figure.span.len() > 1 || is_apart(line))
     }
 
     /// The best first.

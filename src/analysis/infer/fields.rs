@@ -83,6 +83,10 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
         let format = NumberFormat { storage: Storage::Packed, point: None, ..NumberFormat::PLAIN };
         return Field::number(span, &format).because("two digits a byte and then a sign; any decimals are implied");
     }
+    // A row that stops inside a number or date would make it unreadable.
+    if lines.iter().any(|line| (span.start + 1..span.end).contains(&line.size())) {
+        return Field::text(span);
+    }
     let filled = || lines.iter().map(|line| line.value(&span)).filter(|value| !value.is_empty());
     let is_null = |value: &&str| NULLS.contains(value) || NULL_DATES.contains(value);
     let values: Vec<&str> = filled().filter(|value| !is_null(value)).collect();

@@ -39,7 +39,7 @@ use anyhow::Result;
 pub use framing::guess_framing;
 
 use crate::layout::draft::Draft;
-use crate::layout::spec::{Amount, FieldSpec, Framing, Mark, OneOrMany, RecordSpec, RuleSpec, Severity};
+use crate::layout::spec::{Amount, FieldSpec, FieldType, Framing, Mark, OneOrMany, RecordSpec, RuleSpec, Severity};
 use crate::layout::{Layout, LayoutText, Place};
 use crate::limits;
 use crate::record::Reader;
@@ -259,6 +259,7 @@ impl<'a> Study<'a> {
             Some(_) => "delimited".into(),
             None => "fixed width".into(),
         });
+        self.found.extend((file.skip > 0).then(|| format!("{} skipped", counted(file.skip.into(), "title line"))));
         self.found.push(counted(types.len() as u64, "record type"));
         note(draft, "ragged", "too many rows differ in size for that to be a fault");
         note(draft, "code_at", "rows that differ here differ in their size or in where their digits are");
@@ -309,11 +310,15 @@ impl<'a> Study<'a> {
                 });
                 specs.push(spec);
             }
+            let rest = FieldSpec { name: Some("rest".into()), ..FieldSpec::default() };
             match specs.last_mut().filter(|_| may_be_longer) {
-                Some(FieldSpec { start: Some(start), length: Some(length), .. }) => *length += *start - 1 + *length,
-                Some(_) if !has_names => {
-                    specs.push(FieldSpec { name: Some("rest".into()), rest: true, ..FieldSpec::default() })
+                Some(FieldSpec { start: Some(start), length: Some(length), kind: FieldType::Text, .. }) => {
+                    *length = *start - 1 + 2 * *length
                 }
+                Some(&mut FieldSpec { start: Some(start), length: Some(length), .. }) => {
+                    specs.push(FieldSpec { length: Some(start - 1 + length), ..rest })
+                }
+                Some(_) if !has_names => specs.push(FieldSpec { rest: true, ..rest }),
                 _ => {}
             }
             self.draft.spec.record[record].fields = specs;

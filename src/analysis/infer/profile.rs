@@ -65,6 +65,11 @@ impl Profile {
         self.rows >= 4 && 5 * digits < self.rows && 4 * (letters + marks) > self.rows
     }
 
+    /// Whether enough of its positions have a steady class for another row to be called like it.
+    pub fn is_steady(&self) -> bool {
+        3 * (0..self.filled.len()).filter(|position| self.class(*position).is_some()).count() > self.filled.len()
+    }
+
     /// The size of most rows.
     pub fn size(&self) -> Option<usize> {
         self.sizes.iter().find(|(_, count)| 3 * **count >= 2 * self.rows).map(|(size, _)| *size)

@@ -89,7 +89,8 @@ impl Records<'_> {
                 taken.insert(name.clone());
                 let place = |number: usize| (!self.is_delimited).then_some(number as u32);
                 let (start, length) = (place(field.span.start + 1), place(field.span.len()));
-                field.spec = FieldSpec { name: Some(name), start, length, ..field.spec.clone() };
+                let optional = self.is_delimited && self.names.is_some_and(|names| field.span.start >= names.size());
+                field.spec = FieldSpec { name: Some(name), start, length, optional, ..field.spec.clone() };
             }
         }
         for control in controls {

@@ -18,6 +18,9 @@ pub fn guess(all: &[Line], types: &[Type], named: Option<usize>, is_framed: bool
     if let Some(named) = named {
         let body = types.iter().max_by_key(|of| of.rows.len()).map_or(0, |of| usual(of).0);
         let is_ragged = share(all, |line| line.size() < named) > 0.4 && all.len() > 5 && body <= named;
+        // Some programs end each row with a delimiter, but not the row of names.
+        let is_closed = share(all, |line| line.size() == named + 1 && line.class(named) == Class::Blank) > 0.8;
+        let named = named + usize::from(is_closed);
         let size = |of: &Type| if of.spec.when.is_some() { usual(of).0 } else { named };
         return Sizes { sizes: types.iter().map(size).collect(), is_ragged };
     }

@@ -77,7 +77,10 @@ pub fn coded(all: &[Line], stated: Option<usize>) -> Option<Vec<Type>> {
         common.iter().map(|(_, other)| (own.contrast(other, lines[0].is_delimited(), &place), other)).any(
             |(contrast, other)| {
                 let leeway = if lines[0].is_delimited() { 0 } else { 7 };
-                !contrast.in_size && 3 * contrast.clashes + contrast.gaps <= leeway && other.rows > 2 * rows.len()
+                other.is_steady()
+                    && !contrast.in_size
+                    && 3 * contrast.clashes + contrast.gaps <= leeway
+                    && other.rows > 2 * rows.len()
             },
         )
     };
