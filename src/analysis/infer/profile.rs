@@ -78,8 +78,14 @@ impl Profile {
     /// `code` says which positions to pass over.
     pub fn contrast(&self, other: &Profile, is_delimited: bool, code: &std::ops::Range<usize>) -> Contrast {
         let mut contrast = Contrast::default();
-        for position in (0..self.filled.len().max(other.filled.len())).filter(|position| !code.contains(position)) {
-            match (self.class(position), other.class(position)) {
+        // Where both have text, one's may go on for longer, and that leaves no gap.
+        let mut is_in_text = false;
+        for position in 0..self.filled.len().max(other.filled.len()) {
+            let classes = [self.class(position), other.class(position)];
+            is_in_text = !is_delimited
+                && (classes == [Some(Class::Letter); 2] || is_in_text && !classes.contains(&Some(Class::Digit)));
+            match (classes[0], classes[1]) {
+                _ if is_in_text || code.contains(&position) => {}
                 (Some(a), Some(b)) if a == b => {}
                 (Some(Class::Blank), Some(_)) | (Some(_), Some(Class::Blank)) => contrast.gaps += 1,
                 (Some(a), Some(b)) => {
@@ -95,7 +101,9 @@ impl Profile {
             let (longer, more) = (if a > b { self } else { other }, a.min(b)..a.max(b));
             let is_word = longer.class(more.end - 1) == Some(Class::Letter) && more.len() < 20 && contrast.clashes == 0;
             let is_word = is_word && !more.clone().any(|position| longer.class(position) == Some(Class::Digit));
-            contrast.in_size = a != b && (is_delimited || !is_word);
+            let is_shared =
+                |profile: &Profile, size: usize| profile.sizes.get(&size).is_some_and(|count| 6 * count > profile.rows);
+            contrast.in_size = !is_shared(self, b) && !is_shared(other, a) && (is_delimited || !is_word);
         }
         contrast
     }
