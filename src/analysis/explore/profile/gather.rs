@@ -1,5 +1,6 @@
 //! What one chunk adds to a profile. A column is read at a time, and each spelling in it only once.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use hashbrown::HashTable;
@@ -13,6 +14,8 @@ use crate::record::{Kind, Row};
 use crate::scan::Chunk;
 use crate::value::Value;
 use crate::value::text::{shape, trim_padding};
+
+const TRIAL_ROWS: usize = 400;
 
 pub struct TypePart {
     pub row_type: RowType,
@@ -68,7 +71,9 @@ impl TypePart {
         let mut spellings = Spellings::default();
         for gatherer in &mut gatherers {
             let cell = if let Place::Fixed(cell) = gatherer.part.column.place { Some(cell) } else { None };
-            for (row, count) in spellings.find(chunk, cell, rows) {
+            let found = spellings.find(chunk, cell, rows);
+            gatherer.part.values.reserve(found.len());
+            for (row, count) in found {
                 let row = chunk.row(*row as usize);
                 gatherer.add(&row, cell, gatherer.part.column.value(chunk, &row), (*count).into());
             }
@@ -115,7 +120,12 @@ impl<'a> Spellings<'a> {
         };
         places.clear();
         let locator = chunk.rows().locator();
-        for row in rows {
+        for (seen, row) in rows.iter().enumerate() {
+            // Looking for repeats does not pay in a column that has few.
+            if seen == TRIAL_ROWS && found.len() > TRIAL_ROWS * 9 / 10 {
+                found.extend(rows[seen..].iter().map(|row| (*row, 1)));
+                break;
+            }
             let text = &locator.text[locator.span(*row as usize, cell.start, cell.width)];
             let hashed = hash(text);
             match places.find(hashed, |(known, _)| *known == text) {
@@ -135,34 +145,37 @@ struct Gatherer<'a> {
     range: Option<[Value<'a>; 2]>,
     points: Vec<(Point, u64)>,
     text: Vec<u8>,
-    shape: Vec<u8>,
+    shapes: Shapes,
 }
 
 impl<'a> Gatherer<'a> {
     fn new(column: Column) -> Gatherer<'a> {
         let part =
             FieldPart { column, values: Counts::default(), shapes: Tally::default(), figures: Figures::default() };
-        Gatherer { part, range: None, points: Vec::new(), text: Vec::new(), shape: Vec::new() }
+        Gatherer { part, range: None, points: Vec::new(), text: Vec::new(), shapes: Shapes::default() }
     }
 
     #[inline]
     fn add(&mut self, row: &Row, cell: Option<Cell>, value: Value<'a>, count: u64) {
-        let FieldPart { values, shapes, figures, .. } = &mut self.part;
-        self.text.clear();
-        let (text, written) = match &value {
+        let FieldPart { values, figures, .. } = &mut self.part;
+        let text = match &value {
             Value::Null => return,
-            Value::Text(text) => (text.as_bytes(), None),
+            Value::Text(text) => {
+                self.shapes.add(text.as_bytes(), count);
+                text.as_bytes()
+            }
             _ => {
+                self.text.clear();
                 value.write(&mut self.text);
                 figures.sum.add(&value, count);
                 self.points.extend(Point::of(&value, &self.text).map(|point| (point, count)));
-                (&self.text[..], cell.filter(|cell| row.field(cell).stored().is_none()).map(|cell| row.written(&cell)))
+                match cell.filter(|cell| row.field(cell).stored().is_none()) {
+                    Some(cell) => self.shapes.add(trim_padding(&written(row, &cell, value.is_known())), count),
+                    None => self.shapes.add(&self.text, count),
+                }
+                &self.text
             }
         };
-        write_shape(written.as_ref().map_or(text, |written| trim_padding(written.as_bytes())), &mut self.shape);
-        if !self.shape.is_empty() {
-            shapes.add(hash(&self.shape), &self.shape, count);
-        }
         if value == Value::Unreadable {
             return figures.unreadable += count;
         }
@@ -178,8 +191,21 @@ impl<'a> Gatherer<'a> {
             self.part.figures.histogram = Histogram::new(self.part.column.kind, [least, most], &self.points);
         }
         self.part.figures.range = self.range.map(|range| range.map(Value::into_owned));
-        self.part
+        self.shapes.flush();
+        FieldPart { shapes: self.shapes.tally, ..self.part }
     }
+}
+
+/// What [`Row::written`] gives. A number or date that could be read from ASCII needs no decoding.
+#[inline]
+fn written<'a>(row: &Row<'a>, cell: &Cell, is_read: bool) -> Cow<'a, [u8]> {
+    let (rows, quote) = (row.rows(), &row.reader().dialect().quote);
+    if !is_read || !rows.is_ascii() || rows.is_wrapped() || cell.start >= rows.sizes()[row.index()] {
+        return row.written(cell).into_owned().into_bytes().into();
+    }
+    let locator = rows.locator();
+    let span = locator.span(row.index(), cell.start, cell.width);
+    locator.text[if quote.is_empty() { span } else { locator.unquoted(span, quote) }].into()
 }
 
 /// 2.50 and 2.5 are one value.
@@ -190,17 +216,47 @@ fn without_last_zeros(mut number: &[u8]) -> &[u8] {
     number.strip_suffix(b".").unwrap_or(number)
 }
 
-/// What [`shape`] gives, without its cost for ordinary text.
-#[inline]
-fn write_shape(text: &[u8], out: &mut Vec<u8>) {
-    out.clear();
-    out.extend(text.iter().map(|byte| match byte {
-        b'0'..=b'9' => b'9',
-        b'A'..=b'Z' | b'a'..=b'z' => b'A',
-        b' '..=b'~' => *byte,
-        _ => 0,
-    }));
-    if out.contains(&0) {
-        *out = shape(&String::from_utf8_lossy(text)).into_bytes();
+/// Counts shapes. Most values have the shape of the one before, and then need no look-up.
+#[derive(Default)]
+struct Shapes {
+    tally: Tally,
+    last: Vec<u8>,
+    /// How many values of the last shape are not in the tally yet.
+    pending: u64,
+}
+
+impl Shapes {
+    #[inline]
+    fn add(&mut self, text: &[u8], count: u64) {
+        /// What [`shape`] makes of each printable ASCII byte; 0 for the others.
+        const MARKS: [u8; 256] = {
+            let (mut marks, mut byte) = ([0; 256], b' ');
+            while byte <= b'~' {
+                marks[byte as usize] = match byte {
+                    b'0'..=b'9' => b'9',
+                    b'A'..=b'Z' | b'a'..=b'z' => b'A',
+                    _ => byte,
+                };
+                byte += 1;
+            }
+            marks
+        };
+        let marks = text.iter().map(|byte| MARKS[usize::from(*byte)]);
+        if text.len() != self.last.len() || marks.clone().zip(&self.last).any(|(mark, last)| mark != *last) {
+            self.flush();
+            self.last.clear();
+            self.last.extend(marks);
+            if self.last.contains(&0) {
+                self.last = shape(&String::from_utf8_lossy(text)).into_bytes();
+            }
+        }
+        self.pending += count;
+    }
+
+    fn flush(&mut self) {
+        let pending = std::mem::take(&mut self.pending);
+        if pending > 0 && !self.last.is_empty() {
+            self.tally.add(hash(&self.last), &self.last, pending);
+        }
     }
 }

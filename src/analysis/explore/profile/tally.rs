@@ -47,6 +47,10 @@ pub struct Counts {
 }
 
 impl Counts {
+    pub fn reserve(&mut self, values: usize) {
+        self.entries.reserve(values);
+    }
+
     #[inline]
     pub fn push(&mut self, hash: u64, text: &[u8], count: u64) {
         self.push_entry(Entry { hash, count, missed: 0, text: 0..0 }, text);
