@@ -110,6 +110,26 @@ fn the_encoding_is_what_the_bytes_say_whatever_the_layout_does() {
 }
 
 #[test]
+fn another_delimiter_or_ebcdic_is_named_though_the_layout_cannot_read_it() {
+    let first = |new: Vec<u8>| {
+        let found = &diff(orders(1..40), new, "")["differences"][0];
+        json!([found["kind"], found["old"], found["new"]])
+    };
+    assert_eq!(first(orders(1..40).replace(',', ";").into()), json!(["delimiter", ",", ";"]));
+    let ebcdic = reclens::source::Charset::for_label("cp037").unwrap();
+    assert_eq!(first(ebcdic.encode(&orders(1..40)).unwrap().into()), json!(["encoding", "ASCII", "cp037"]));
+}
+
+#[test]
+fn with_no_layout_each_file_keeps_its_own_delimiter() {
+    let table = |ids| format!("kind,id,state,zip,placed,amount,note\n{}", orders(ids));
+    let done = run(table(100..200), table(150..260).replace(',', "|"), "--key id --format json");
+    let diff: Value = serde_json::from_str(&done.stdout).unwrap_or_else(|_| panic!("{}", done.stderr));
+    assert_eq!(subjects(&diff), ["delimiter"]);
+    assert_eq!(json!(["added", "removed", "changed"].map(|key| &diff["rows"][key])), json!([60, 50, 0]));
+}
+
+#[test]
 fn a_key_finds_the_rows_added_removed_and_changed_in_any_order() {
     let old = "O,1,NEW,01,,5.00,\nO,2,NEW,02,,6.00,\nO,3,NEW,03,,7.00,\nO,3,NEW,04,,8.00,\nO,4,NEW,05,,9.00,\nM,x\n";
     let new = "O,3,NEW,04,,8.00,\r\nO,5,NEW,06,,1.00,\r\nO,1,\"NEW\",01,,5.00,\r\nO,3,PAID,03,,7.50,\r\nO,4,NEW,05,,9.00,\r\n";

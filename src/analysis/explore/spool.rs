@@ -9,6 +9,7 @@ use crate::source::Scratch;
 /// The bytes that an offset into a spool, or a row's number, takes when it is stored.
 pub const HANDLE_BYTES: usize = 6;
 const FIRST_BYTES: usize = 64 << 10;
+const SLOW_TO_FREE: usize = 16 << 20;
 
 /// A list of bytes that moves to a private file when it is large.
 #[derive(Default)]
@@ -50,6 +51,15 @@ impl Spool {
     pub fn text_at(&self, offset: usize) -> (&[u8], usize) {
         let end = offset + 4 + number(&self[offset..offset + 4]) as usize;
         (&self[offset + 4..end], end)
+    }
+}
+
+impl Drop for Spool {
+    /// Giving back a large file takes longer than a frame.
+    fn drop(&mut self) {
+        if let Some(room) = self.room.take_if(|room| room.len() > SLOW_TO_FREE) {
+            _ = std::thread::Builder::new().spawn(move || drop(room));
+        }
     }
 }
 

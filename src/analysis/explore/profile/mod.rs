@@ -158,7 +158,12 @@ impl Open {
             fields: open.fields.values().map(|field| field.profile(open.rows)).collect(),
         }));
         types.sort_by_key(|profile| profile.row_type.kind.record().is_none());
-        Profile { layout, is_complete, storage: self.sightings.storage(selection.scanner().reader()), types }
+        Profile {
+            layout,
+            is_complete,
+            storage: self.sightings.storage(selection.scanner().reader(), is_complete),
+            types,
+        }
     }
 
     fn add(&mut self, mut part: TypePart) -> Result<()> {

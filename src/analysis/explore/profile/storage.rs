@@ -1,9 +1,13 @@
 //! How a file is stored, as found and not as its layout would have it.
 
+use crate::analysis::infer;
+use crate::layout::spec::Mark;
 use crate::record::{Cut, Ending, Fault, Kind, Reader};
 use crate::scan::Chunk;
 use crate::source::Charset;
 
+/// EBCDIC and UTF-16 never start with so many bytes of plain text.
+const PLAIN_BYTES: usize = 4 << 10;
 const ENDINGS: [Ending; 3] = [Ending::Lf, Ending::Crlf, Ending::Cr];
 
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize)]
@@ -24,6 +28,9 @@ pub struct Storage {
 #[derive(Default)]
 pub struct Sightings {
     beyond_ascii: bool,
+    rows: usize,
+    /// Those that have more than one column.
+    split_rows: usize,
     endings: [bool; 3],
     last_is_ended: bool,
     columns: Vec<String>,
@@ -33,6 +40,8 @@ impl Sightings {
     pub fn add(&mut self, chunk: &Chunk) {
         let rows = chunk.rows();
         self.beyond_ascii |= !rows.is_ascii();
+        self.rows += rows.len();
+        self.split_rows += rows.sizes().iter().filter(|size| **size > 1).count();
         let mut ended = rows.len();
         if let Some(last) = (0..rows.len()).rfind(|row| rows.kinds()[*row] != Kind::BLANK).map(|row| chunk.row(row)) {
             self.last_is_ended = last.bytes().len() > last.bytes_without_line_end().len();
@@ -55,18 +64,29 @@ impl Sightings {
         }
     }
 
-    pub fn storage(&self, reader: &Reader) -> Storage {
-        let (dialect, bytes) = (reader.dialect(), reader.source().bytes());
-        let bom = dialect.start > 0;
-        let encoding = match reader.known_charset() {
-            Some(charset) if bom || !reader.is_ascii_based() => charset.name(),
-            _ if !self.beyond_ascii => "ASCII",
-            // A layout can name the wrong one. Only whether it is UTF-8 can be told for certain.
-            _ => match (reader.charset(), Charset::guess(bytes)) {
+    fn encoding(&self, reader: &Reader) -> &'static str {
+        let bytes = reader.source().bytes();
+        let is_plain = |byte: &u8| byte.is_ascii_graphic() || byte.is_ascii_whitespace();
+        if !reader.is_ascii_based() {
+            return if bytes.iter().take(PLAIN_BYTES).all(is_plain) { "ASCII" } else { reader.encoding_name() };
+        }
+        let foreign = infer::guess_framing(reader.source(), &[]).encoding.and_then(|label| Charset::for_label(&label));
+        match foreign.filter(|charset| charset.is_ebcdic() || charset.is_utf16()) {
+            Some(charset) => charset.name(),
+            None if !self.beyond_ascii => "ASCII",
+            // Among the rest, only whether it is UTF-8 can be told for certain.
+            None => match (reader.charset(), Charset::guess(bytes)) {
                 (stated, found) if (*stated == Charset::UTF_8) == (found == Charset::UTF_8) => stated.name(),
                 (_, found) => found.name(),
             },
-        };
+        }
+    }
+
+    /// Only a `thorough` look finds an encoding or a delimiter that the layout has wrong.
+    pub fn storage(&self, reader: &Reader, thorough: bool) -> Storage {
+        let (dialect, bom) = (reader.dialect(), reader.dialect().start > 0);
+        let encoding = if thorough && !bom { self.encoding(reader) } else { reader.encoding_name() };
+        let is_unsplit = thorough && dialect.is_delimited() && self.split_rows < self.rows / 2;
         let endings = ENDINGS.iter().filter(|ending| self.endings[**ending as usize]).map(Ending::to_string);
         let line_ends = match (&dialect.cut, Vec::from_iter(endings).join(" and ")) {
             (Cut::Lines, endings) if !endings.is_empty() => endings,
@@ -79,8 +99,15 @@ impl Sightings {
             bom,
             line_ends,
             final_line_end: (dialect.cut == Cut::Lines).then_some(self.last_is_ended),
-            delimiter: reader.delimiter(),
+            delimiter: is_unsplit.then(|| inferred_delimiter(reader)).flatten().or(reader.delimiter()),
             columns: self.columns.clone(),
         }
+    }
+}
+
+fn inferred_delimiter(reader: &Reader) -> Option<String> {
+    match infer::infer(reader.source(), &[]).ok()?.text.parse().ok()?.file.delimiter? {
+        Mark::Text(delimiter) => Some(delimiter),
+        Mark::At { .. } => None,
     }
 }

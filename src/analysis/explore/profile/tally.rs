@@ -9,7 +9,7 @@ use hashbrown::HashTable;
 use crate::limits;
 
 /// How many values a tally follows once it has had to forget some, as memory allows.
-const FOLLOWED: RangeInclusive<usize> = 100..=2_000;
+const FOLLOWED: RangeInclusive<usize> = 25..=2_000;
 /// After that, a value that it does not know is taken up about once in so many occurrences.
 const SAMPLING: u64 = 32;
 /// The sketch has 2^13 registers, which gives a standard error of 1.15%.
@@ -123,7 +123,8 @@ impl Tally {
 
     pub fn bytes(&self) -> usize {
         let Counts { entries, texts } = &self.counts;
-        entries.capacity() * size_of::<Entry>() + texts.capacity() + 5 * self.places.capacity()
+        let sketch = self.sketch.as_ref().map_or(0, |sketch| sketch.registers.len());
+        sketch + entries.capacity() * size_of::<Entry>() + texts.capacity() + 5 * self.places.capacity()
     }
 
     /// Turns to estimates, or to fewer values, unless it has few already.

@@ -209,17 +209,20 @@ impl Profiler {
     }
 
     fn draw_list(&mut self, frame: &mut Frame, session: &Session, area: Rect) {
-        let (theme, names) = (session.theme, usize::from(area.width).saturating_sub(21));
-        let mut lines = vec![Line::styled(format!("{}  blank     distinct", pad("", names + 1)), theme.faint())];
+        let most = self.profile.iter().flat_map(|profile| &profile.types).map(|of| of.rows).max().unwrap_or(0);
+        let (theme, distinct) = (session.theme, (grouped(most).len() + 3).max(9));
+        let (names, both) = (usize::from(area.width).saturating_sub(distinct + 8), distinct + 7);
+        let heading = format!("{}  blank{:>distinct$}", pad("", names + 1), "distinct");
+        let mut lines = vec![Line::styled(heading, theme.faint())];
         let below = Rect { y: area.y + 1, height: area.height.saturating_sub(1), ..area };
         for place in self.list.fit(below, self.subjects.len() as u64) {
             let Some((of, field)) = self.subject_at(place) else { continue };
             let (name, style, figures) = match field {
-                None => (of.name.clone(), Style::new().bold(), format!("{:>20}", counted(of.rows, "row"))),
+                None => (of.name.clone(), Style::new().bold(), format!("{:>both$}", counted(of.rows, "row"))),
                 Some(field) => (
                     format!("{}{}", if field.unreadable > 0 { "✗" } else { " " }, field.column.name),
                     if field.unreadable > 0 { theme.bad() } else { Style::new() },
-                    format!("{:>7}{:>13}", percent(field.blank, of.rows), field.distinct_figure()),
+                    format!("{:>7}{:>distinct$}", percent(field.blank, of.rows), field.distinct_figure()),
                 ),
             };
             let is_here = place == self.list.at;
@@ -265,7 +268,7 @@ impl Screen for Profiler {
         };
         let body = frame::draw(frame, session, "Profile", &facts, self.task.state(), keys);
         if !self.subjects.is_empty() {
-            let list = (body.width * 2 / 5).clamp(33, 48).min(body.width / 2);
+            let list = (body.width * 2 / 5).clamp(35, 48).min(body.width / 2);
             let [list, detail] =
                 body.layout(&Layout::horizontal([Constraint::Length(list), Constraint::Fill(1)]).spacing(1));
             let rule = Block::new().borders(Borders::LEFT).border_style(session.theme.faint());
