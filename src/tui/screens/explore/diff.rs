@@ -23,7 +23,7 @@ use crate::tui::view::parts::wrapped;
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::grouped;
 
-const KEYS: &[(&str, &str)] = &[("Enter", "show in this file"), ("K", "match rows by a key"), ("&", "filter")];
+const KEYS: &[(&str, &str)] = &[("Enter", "show in this file"), ("K", "match rows by a key")];
 /// The most added, removed and changed rows that are listed, of each.
 const LISTED: usize = 500;
 /// The most names of neighbouring files that are offered.
@@ -158,7 +158,7 @@ impl Screen for Comparer {
             }
             ("enter", Some(Target::Filter(test))) if narrow(session, None, Some(test)) => return Reaction::Close,
             ("enter", Some(Target::None)) => session.say("no rows of this file show that"),
-            _ => return common_key(key, session),
+            _ => return common_key(key, session, KEYS),
         }
         Reaction::Stay
     }

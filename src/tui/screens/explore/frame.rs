@@ -62,7 +62,9 @@ pub fn draw(
             clip(&format!(" {}", notice.text), width),
             if notice.is_warning { theme.bad() } else { Style::new() },
         ),
-        None => hints(theme, [leave].into_iter().chain(keys.iter().copied()), width),
+        None => {
+            hints(theme, [leave, ("?", "keys")].into_iter().chain(keys.iter().copied()).chain([("&", "filter")]), width)
+        }
     };
     frame.render_widget(line, foot);
     body

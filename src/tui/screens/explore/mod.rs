@@ -133,8 +133,17 @@ fn narrow(session: &mut Session, of: Option<&RowType>, test: Option<&str>) -> bo
 }
 
 /// The keys that mean the same on all these screens.
-fn common_key(key: &Key, session: &mut Session) -> Reaction {
+/// `own` are the screen's other keys, for the help.
+fn common_key(key: &Key, session: &mut Session, own: &[(&str, &str)]) -> Reaction {
     match key.name.as_str() {
+        "?" | "f1" => {
+            let common = [("&", "add a filter"), ("Backspace", "drop the last filter"), ("Esc", "cancel, or go back")];
+            let line = |(key, word): &(&str, &str)| {
+                Line::from_iter([Span::styled(pad(key, 12), session.theme.accent()), word.to_string().into()])
+            };
+            let items = own.iter().chain(&common).map(|key| Item::new(line(key), |_| Reaction::Stay));
+            Reaction::open(Menu::new("Keys", items.collect()))
+        }
         "esc" | "q" => Reaction::Close,
         "&" => commands::named("filter").map_or(Reaction::Stay, |command| (command.run)(session)),
         "backspace" => {

@@ -30,8 +30,10 @@ struct Profiler {
     /// Profiles of more and more of the file, and then of all of it.
     news: Receiver<Profile>,
     profile: Option<Profile>,
-    /// What to put the cursor on when the profile arrives.
+    /// What the cursor is on.
     focus: Focus,
+    /// What to put it on once the profile has that, unless the user has moved first.
+    wanted: Option<Focus>,
     /// Each type, and then each of its fields.
     subjects: Vec<(usize, Option<usize>)>,
     list: Scroll,
@@ -145,11 +147,19 @@ impl Profiler {
             }),
             news,
             profile: None,
+            wanted: Some(focus.clone()),
             focus,
             subjects: Vec::new(),
             list: Scroll::default(),
             detail: Detail::default(),
             is_inside: false,
+        }
+    }
+
+    fn keys(&self) -> &'static [(&'static str, &'static str)] {
+        match self.is_inside {
+            true => &[("Enter", "filter to this"), ("←", "fields"), ("y", "copy"), ("T", "totals")],
+            false => &[("↑↓", "field"), ("→", "values"), ("T", "totals by this")],
         }
     }
 
@@ -170,14 +180,15 @@ impl Profiler {
         let types = self.profile.iter().flat_map(|profile| profile.types.iter().enumerate());
         let subjects = types.map(|(of, profile)| (of, [None].into_iter().chain((0..profile.fields.len()).map(Some))));
         self.subjects = subjects.flat_map(|(of, fields)| fields.map(move |field| (of, field))).collect();
+        let focus = self.wanted.as_ref().unwrap_or(&self.focus);
         let find = |name: Option<&String>| {
             (0..self.subjects.len() as u64).find(|place| {
                 self.subject_at(*place).is_some_and(|(of, field)| {
-                    Some(&of.row_type) == self.focus.row_type.as_ref() && field.map(|field| &field.column.name) == name
+                    Some(&of.row_type) == focus.row_type.as_ref() && field.map(|field| &field.column.name) == name
                 })
             })
         };
-        self.list.at = find(self.focus.column.as_ref().map(|column| &column.name)).or_else(|| find(None)).unwrap_or(0);
+        self.list.at = find(focus.column.as_ref().map(|column| &column.name)).or_else(|| find(None)).unwrap_or(0);
         self.show_subject();
         let detail = &mut self.detail;
         was_opened.into_iter().for_each(|chart| detail.open(chart));
@@ -262,11 +273,7 @@ impl Profiler {
 impl Screen for Profiler {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let facts = self.profile.as_ref().map_or(String::new(), Profile::summary);
-        let keys: &[_] = match self.is_inside {
-            true => &[("Enter", "filter to this"), ("←", "fields"), ("y", "copy"), ("T", "totals"), ("&", "filter")],
-            false => &[("↑↓", "field"), ("→", "values"), ("T", "totals by this"), ("&", "filter")],
-        };
-        let body = frame::draw(frame, session, "Profile", &facts, self.task.state(), keys);
+        let body = frame::draw(frame, session, "Profile", &facts, self.task.state(), self.keys());
         if !self.subjects.is_empty() {
             let list = (body.width * 2 / 5).clamp(35, 48).min(body.width / 2);
             let [list, detail] =
@@ -280,6 +287,7 @@ impl Screen for Profiler {
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
         let from = self.detail.scroll.at;
+        self.wanted.take_if(|_| self.profile.is_some());
         match (key.name.as_str(), self.is_inside) {
             (_, true) if self.detail.scroll.key(key, self.detail.lines.len() as u64) => self.detail.leave_title(from),
             (_, false) if self.list.key(key, self.subjects.len() as u64) => self.show_subject(),
@@ -289,13 +297,14 @@ impl Screen for Profiler {
             ("l" | "right" | "tab" | "enter", false) => self.is_inside = !self.detail.lines.is_empty(),
             ("T", _) => return totals::ask_at(self.focus.clone(), session),
             ("p", _) => return Reaction::Close,
-            _ => return common_key(key, session),
+            _ => return common_key(key, session, self.keys()),
         }
         Reaction::Stay
     }
 
     fn mouse(&mut self, mouse: MouseEvent, _: &mut Session) -> Reaction {
         let from = self.detail.scroll.at;
+        self.wanted.take_if(|_| self.profile.is_some());
         if self.list.mouse(mouse, self.subjects.len() as u64) {
             self.is_inside = false;
             self.show_subject();

@@ -26,15 +26,8 @@ use crate::tui::view::parts::{clip, pad};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::{counted, grouped};
 
-const KEYS: &[(&str, &str)] = &[
-    ("Enter", "filter to this"),
-    ("s", "sort"),
-    ("r", "reverse"),
-    ("x", "save as CSV"),
-    ("f", "type"),
-    ("&", "filter"),
-    ("y", "copy"),
-];
+const KEYS: &[(&str, &str)] =
+    &[("Enter", "filter to this"), ("s", "sort"), ("r", "reverse"), ("x", "save as CSV"), ("f", "type"), ("y", "copy")];
 
 struct Totaller {
     basis: Basis,
@@ -209,7 +202,7 @@ impl Screen for Totaller {
                     return Reaction::Close;
                 }
             }
-            _ => return common_key(key, session),
+            _ => return common_key(key, session, KEYS),
         }
         Reaction::Stay
     }

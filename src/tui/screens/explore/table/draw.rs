@@ -17,7 +17,7 @@ use crate::tui::theme::Hue;
 use crate::tui::view::parts::{clip, pad};
 use crate::value::text::{counted, grouped};
 
-const KEYS: &[(&str, &str)] = &[
+pub const KEYS: &[(&str, &str)] = &[
     ("s", "sort"),
     ("z", "freeze"),
     ("-", "hide"),
@@ -27,7 +27,6 @@ const KEYS: &[(&str, &str)] = &[
     ("T", "totals"),
     ("=", "filter to value"),
     ("Enter", "go to row"),
-    ("&", "filter"),
     ("< >", "width"),
     ("m", "mark"),
     ("y", "copy"),
@@ -122,6 +121,7 @@ impl Table {
         for (index, (place, width)) in placed.iter().enumerate() {
             let column = self.shown[*place];
             let mark = match self.sorted_by.filter(|(sorted, _)| *sorted == column) {
+                Some(_) if self.rows.order.as_ref().is_some_and(|order| order.done().is_none()) => "…",
                 Some((_, Direction::Ascending)) => "▲",
                 Some((_, Direction::Descending)) => "▼",
                 None => "",

@@ -282,7 +282,7 @@ impl Screen for Table {
             ("T", _) => return totals::ask_at(self.focus(), session),
             ("t", _) => return Reaction::Close,
             ("enter" | "m" | "=" | "y", _) => return self.row_key(key, session),
-            _ => return common_key(key, session),
+            _ => return common_key(key, session, draw::KEYS),
         }
         Reaction::Stay
     }
