@@ -31,6 +31,11 @@ impl Disclosure {
         if self == Disclosure::Shapes { shape(&text) } else { visible(&text).into_owned() }
     }
 
+    /// A type code from a row. A code is a short tag; a long one may be the data of a damaged row.
+    pub fn show_code(self, code: &str) -> String {
+        if code.chars().count() <= 4 { Disclosure::Values } else { self }.show(code)
+    }
+
     /// Part of a row, by its offsets, at its full length.
     pub fn show_bytes(self, row: &Row, offsets: Range<usize>) -> String {
         let text = row.reader().decode_lossy(&row.reader().source().bytes()[offsets]);

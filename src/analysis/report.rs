@@ -89,11 +89,9 @@ impl Report {
         for (number, record) in layout.records.iter().enumerate() {
             let own_codes = summary.own_codes.iter().filter(|_| record.has_own_codes);
             let listed: u64 = own_codes.clone().map(|(_, count)| count).sum();
-            // A code is a short tag; a long one may be the data of a damaged row.
-            let tag = |code: &str| if code.chars().count() <= 4 { Disclosure::Values } else { disclosure }.show(code);
             types.extend(own_codes.map(|(code, count)| TypeCount {
                 name: record.name.clone(),
-                code: Some(tag(code)),
+                code: Some(disclosure.show_code(code)),
                 count: *count,
             }));
             let count = summary.count(Kind::of(number)) - listed;

@@ -143,7 +143,8 @@ impl Printer<'_> {
     fn profile_text(&self, profile: &Profile) -> String {
         let mut out = self.heading(&profile.summary());
         for of in &profile.types {
-            _ = writeln!(out, "\n{}: {}", paint(BOLD, &of.name), counted(of.rows, "row"));
+            let name = of.row_type.disclosed(self.disclosure).name(&profile.layout);
+            _ = writeln!(out, "\n{}: {}", paint(BOLD, &name), counted(of.rows, "row"));
             out += &chart_text(&profile.sizes(of), of.rows, self.listed());
             for field in &of.fields {
                 let facts = field.facts(self.disclosure).into_iter().map(|(name, figure)| format!("{name} {figure}"));
@@ -162,7 +163,7 @@ impl Printer<'_> {
             let sizes = of.sizes.iter().map(|(size, count)| json!({ profile.size_noun(): size, "count": count }));
             json!({
                 "name": of.row_type.kind.record().map(|record| &profile.layout.records[record].name),
-                "code": of.row_type.code,
+                "code": of.row_type.disclosed(self.disclosure).code,
                 "count": of.rows,
                 "sizes": Vec::from_iter(sizes),
                 "fields": Vec::from_iter(of.fields.iter().map(|field| self.field_json(field))),

@@ -150,6 +150,8 @@ fn columns_are_matched_by_name_where_the_header_changed() {
     let diff: Value = serde_json::from_str(&done.stdout).unwrap();
     assert_eq!(subjects(&diff), ["column-names", "row columns"]);
     assert_eq!((&diff["rows"]["changed"], &diff["rows"]["unchanged"]), (&json!(1), &json!(1)));
+    let headless = folder.write("new", "7731,Lyon\n2,Graz\n").run("diff old new -l any.toml").stdout;
+    assert!(headless.contains("9999, AAAA at column 1") && !headless.contains("Lyon"), "{headless}");
 }
 
 #[test]

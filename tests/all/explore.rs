@@ -158,6 +158,16 @@ fn no_value_leaves_a_terminal_unasked() {
 }
 
 #[test]
+fn the_start_of_a_broken_row_is_not_shown_as_a_code() {
+    let (folder, layout) = (sales(), format!("{LAYOUT}[[record]]\nname = \"other\"\n"));
+    folder.write("sales.toml", layout).write("broken.csv", "C,Ames\nNTE,x\nJane Doe,1\n");
+    for command in ["profile", "profile --format json", "diff --key @line sales.csv"] {
+        let shown = folder.run(&format!("{command} broken.csv -l sales.toml")).stdout;
+        assert!(shown.contains("NTE") && shown.contains("AAAA AAA") && !shown.contains("Jane"), "{shown}");
+    }
+}
+
+#[test]
 fn every_bar_filters_to_as_many_rows_as_it_counts_at_any_chunk_size() {
     let mut inputs = vec![(LAYOUT.to_string(), SALES.as_bytes().to_vec())];
     for case in ["core-accents", "core-patients", "core-quoted-newline", "formats-ebcdic-packed", "formats-utf-16"] {

@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use indexmap::IndexMap;
 
 use super::equality;
+use crate::analysis::Disclosure;
 use crate::layout::{Layout, Query};
 use crate::record::{Kind, Row};
 use crate::scan::{Cancel, Cancelled, Chunk, Depth, Filter, Late, Scanner, Summary};
@@ -58,6 +59,11 @@ impl RowType {
     pub fn name(&self, layout: &Layout) -> String {
         let record = self.record_name(layout);
         self.code.as_ref().map_or_else(|| record.into(), |code| format!("{record} {code}"))
+    }
+
+    /// With its code as it may be shown.
+    pub fn disclosed(&self, disclosure: Disclosure) -> RowType {
+        RowType { kind: self.kind, code: self.code.as_ref().map(|code| disclosure.show_code(code)) }
     }
 
     /// Whether the layout allows no other rows.

@@ -95,8 +95,11 @@ impl Diff {
             Profile::new(sides[side], &Watch { cancel: watch.cancel.clone(), show: &show })
         };
         let profiles = [&profile(0)?, &profile(1)?];
-        let mut diff =
-            Diff { differences: compare_storage(profiles.map(|side| &side.storage)), types: Vec::new(), rows: None };
+        let mut diff = Diff {
+            differences: compare_storage(profiles.map(|side| &side.storage), disclosure),
+            types: Vec::new(),
+            rows: None,
+        };
         for pair in pair_types(profiles) {
             diff.add_type(profiles, pair, disclosure);
         }
@@ -107,7 +110,9 @@ impl Diff {
 
     fn add_type(&mut self, profiles: [&Profile; 2], pair: [Option<&TypeProfile>; 2], disclosure: Disclosure) {
         let Some(latest) = pair[1].or(pair[0]) else { return };
-        let (name, rows) = (visible(&latest.name).into_owned(), pair.map(|side| side.map_or(0, |side| side.rows)));
+        let layout = &profiles[usize::from(pair[1].is_some())].layout;
+        let name = visible(&latest.row_type.disclosed(disclosure).name(layout)).into_owned();
+        let rows = pair.map(|side| side.map_or(0, |side| side.rows));
         let mut found = Vec::new();
         if let [Some(old), Some(new)] = pair {
             found.extend(compare_sizes([old, new], profiles[1].size_noun()));
@@ -147,7 +152,7 @@ fn pair_types(profiles: [&Profile; 2]) -> Vec<[Option<&TypeProfile>; 2]> {
     pairs.into_values().collect()
 }
 
-fn compare_storage(sides: [&Storage; 2]) -> Vec<Difference> {
+fn compare_storage(sides: [&Storage; 2], disclosure: Disclosure) -> Vec<Difference> {
     let presence = |is_there: bool| if is_there { "present" } else { "absent" }.to_string();
     let mut aspects = vec![
         ("encoding", sides.map(|side| side.encoding.clone())),
@@ -158,18 +163,23 @@ fn compare_storage(sides: [&Storage; 2]) -> Vec<Difference> {
     if let [Some(old), Some(new)] = sides.map(|side| side.final_line_end) {
         aspects.push(("final-line-end", [old, new].map(presence)));
     }
-    let [old, new] = sides.map(|side| &side.columns);
-    let same = |(a, b): &(&String, &String)| a.to_lowercase() == b.to_lowercase();
-    let before = old.iter().zip(new).take_while(same).count();
-    let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(same).count();
-    aspects.push((
-        "column-names",
-        [old, new].map(|names| match &names[before..names.len() - after] {
-            [] => format!("nothing at column {}", before + 1),
-            names => format!("{} at column {}", listed(names.iter().cloned()), before + 1),
-        }),
-    ));
-    aspects.into_iter().filter(|(_, [old, new])| old != new).map(|(kind, sides)| Difference::new(kind, sides)).collect()
+    let differing = aspects.into_iter().filter(|(_, [old, new])| old != new);
+    differing.map(|(kind, sides)| Difference::new(kind, sides)).chain(compare_headers(sides, disclosure)).collect()
+}
+
+/// Names the columns between those at which the header rows start and end alike.
+fn compare_headers(sides: [&Storage; 2], disclosure: Disclosure) -> Option<Difference> {
+    let [old, new] = sides.map(|side| Vec::from_iter(side.columns.iter().map(|name| name.to_lowercase())));
+    let before = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(|(a, b)| a == b).count();
+    // Where a file has lost its header row, these are the values of its first record.
+    let shared = old.iter().filter(|name| new.contains(name)).count();
+    let disclosure = if 2 * shared >= old.len().max(new.len()) { Disclosure::Values } else { disclosure };
+    let words = |side: &Storage| match &side.columns[before..side.columns.len() - after] {
+        [] => format!("nothing at column {}", before + 1),
+        names => format!("{} at column {}", listed(names.iter().map(|name| disclosure.show(name))), before + 1),
+    };
+    (old != new).then(|| Difference::new("column-names", sides.map(words)))
 }
 
 fn compare_sizes(pair: [&TypeProfile; 2], noun: &'static str) -> Option<Difference> {

@@ -315,7 +315,7 @@ impl Seen {
             (format!("{}{}", row.field(cell).name, cell.index), text)
         });
         Seen {
-            record: visible(&RowType::of(row).name(row.reader().layout())).into(),
+            record: visible(&RowType::of(row).disclosed(disclosure).name(row.reader().layout())).into(),
             key: Vec::from_iter(parts).join(" "),
             line: row.line(),
             fields: fields.collect(),

@@ -68,6 +68,8 @@ impl TypePart {
         let each_size = Vec::from_iter(rows.iter().map(|row| chunk.row(*row as usize).size()));
         each_size.chunk_by(u32::eq).for_each(|run| *sizes.entry(run[0]).or_default() += run.len() as u64);
         let mut gatherers = Vec::from_iter(Column::all(layout, &row_type).into_iter().map(Gatherer::new));
+        // Even the shape of a row with packed or binary numbers in it would tell their values.
+        gatherers.retain(|gatherer| gatherer.part.column.place != Place::Text || !layout.has_stored());
         let mut spellings = Spellings::default();
         for gatherer in &mut gatherers {
             let cell = if let Place::Fixed(cell) = gatherer.part.column.place { Some(cell) } else { None };
