@@ -33,7 +33,7 @@ SCENES = {
     "export.png": ("patients.txt -l patients", (100, 30), "dark", ["x" + DOWN + RIGHT]),
     "workbench.png": ("patients.txt -l draft.toml", (100, 22), "dark", ["L", TAB * 2]),
     "profile.png": ("shipments.csv -l shipments", (100, 28), "dark", ["j" * 6 + TAB * 2 + "p", RIGHT]),
-    "table.png": ("nacha.ach", (120, 18), "light", ["jjt", "-", "+company_n" + ENTER, "z" + RIGHT * 5 + "s", "s"]),
+    "table.png": ("nacha.ach", (120, 18), "light", ["jjt", "-", "+entry_desc" + ENTER, "z" + RIGHT * 4 + "s", "s"]),
     "tour.gif": ("rejected.ach", (130, 30), "dark", ["", "jj", TAB * 3, "e", "e", "c", ESC, "Z", "Z", "H", "Hx", DOWN + RIGHT]),
 }
 

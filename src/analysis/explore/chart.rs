@@ -88,6 +88,10 @@ impl Profile {
         if disclosure == Disclosure::Values {
             let meaning = |text: &str| self.declared(of, field)?.meaning(&Column::literal(field.column.kind, text));
             charts.extend([field.values_chart(meaning), field.histogram_chart()]);
+            // Where no value stands out, the spread says more.
+            if field.commonest.first().is_none_or(|value| value.count <= (field.known / 100).max(1)) {
+                charts.reverse();
+            }
         }
         charts.push(field.shapes_chart());
         charts.retain(|chart| !chart.bars.is_empty());
