@@ -31,6 +31,7 @@ SCENES = {
     "small.png": ("shipments.csv -l shipments", SMALL, "dark", ["ee"]),
     "lengths.png": ("parts.txt -l parts", SMALL, "light", ["eH"]),
     "export.png": ("patients.txt -l patients", (100, 30), "dark", ["x" + DOWN + RIGHT]),
+    "causes.png": ("broken.ach", (110, 30), "dark", ["c"]),
     "workbench.png": ("patients.txt -l draft.toml", (100, 22), "dark", ["L", TAB * 2]),
     "profile.png": ("shipments.csv -l shipments", (100, 28), "dark", ["j" * 6 + TAB * 2 + "p", RIGHT]),
     "table.png": ("nacha.ach", (120, 18), "light", ["jjt", "-", "+entry_desc" + ENTER, "z" + RIGHT * 4 + "s", "s"]),
@@ -43,7 +44,7 @@ FONT_SIZE, CELL, MARGIN = 15, (9, 18), 12
 
 
 def prepare(folder):
-    """The samples, a layout with a field too short, and a copy of one with an amount changed and a row cut short."""
+    """The samples, a layout with a field too short, and copies of one with a row cut short and another changed or broken."""
     shutil.copytree(HERE.parent / "layouts" / "samples", folder, dirs_exist_ok=True)
     layout = (HERE.parent / "layouts" / "patients.toml").read_text()
     (folder / "draft.toml").write_text(layout.replace('"first_name", length = 10', '"first_name", length = 9'))
@@ -53,6 +54,9 @@ def prepare(folder):
     rows[changed] = rows[changed][:29] + f"{int(rows[changed][29:39]) + 900:010}" + rows[changed][39:]
     rows[cut] = rows[cut][:60] + rows[cut][63:]
     (folder / "rejected.ach").write_text("\n".join(rows) + "\n")
+    rows[changed] = (folder / "nacha.ach").read_text().splitlines()[changed]
+    rows[changed] = rows[changed][:60] + "\n" + rows[changed][60:]
+    (folder / "broken.ach").write_text("\n".join(rows) + "\n")
 
 
 def screens(binary, folder, arguments, size, keys):

@@ -32,7 +32,9 @@ pub fn broken(row: &Row) -> Option<Damage> {
     if row.reader().dialect().cut != Cut::Lines {
         return None;
     }
-    let is_piece = |row: &Row| !(is_shapely(row) || could_be_trimmed(row) && is_trimming_usual(row));
+    // Where rows may stop short, a piece shows only in the fields that it cuts or lacks.
+    let is_whole = |row: &Row| if row.reader().dialect().ragged { is_sound(row) } else { is_shapely(row) };
+    let is_piece = |row: &Row| !(is_whole(row) || could_be_trimmed(row) && is_trimming_usual(row));
     if !is_piece(row) && !after(row).next().is_some_and(|next| is_piece(&next)) {
         return None;
     }
@@ -74,7 +76,12 @@ fn joined(pieces: &[Row]) -> Option<Damage> {
         let in_text = cell_at(&whole, position).is_none_or(|cell| matches!(whole.field(cell).kind, FieldKind::Text));
         let mends_a_field = flaws == 0 && first.record().is_some() && !is_flawless(first);
         let fits = match is_short {
-            true => blanks == 0 && flaws == 0 && last.kind() == Kind::UNKNOWN && could_be_short(first, &whole),
+            true => {
+                blanks == 0
+                    && flaws == 0
+                    && (last.kind() == Kind::UNKNOWN || mends_a_field)
+                    && could_be_short(first, &whole)
+            }
             false if is_exact => 2 * flaws <= whole.cells().filter(|cell| whole.field(cell).can_fail()).count() + 1,
             false => flaws == 0 && (in_text || mends_a_field || is_shapely(last)),
         };

@@ -6,7 +6,7 @@ use serde::Serialize;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::near::{Habit, Near, REACH, alike, before, cell_at, flawed, forms, is_sound};
-use super::slide::retype;
+use super::slide::{locate, retype};
 use crate::analysis::Disclosure;
 use crate::record::{Kind, Reader, Row};
 
@@ -48,7 +48,9 @@ pub fn compare(own: &Row, disclosure: Disclosure) -> Option<Comparison> {
     let (good, row) = (alike(own, kind).take(200).find(is_sound)?, own.read_as(kind));
     let (habit, dialect) = (Habit::near(&row), row.reader().dialect());
     let forms = forms(&row);
-    let mut odd = (0..forms.len() as u32).filter(|at| habit.is_odd(*at as usize, forms[*at as usize]));
+    // Before the place where the row starts to slide, a difference is only a rare value.
+    let from = locate(&row, &habit).filter(|slide| slide.explains(&row)).map_or(0, |slide| slide.first);
+    let mut odd = (from..forms.len() as u32).filter(|at| habit.is_odd(*at as usize, forms[*at as usize]));
     let flaw = flawed(&row).next();
     let name = |at: u32| {
         let place = format!("{} {}", if dialect.is_delimited() { "column" } else { "position" }, at + 1);
@@ -64,7 +66,7 @@ pub fn compare(own: &Row, disclosure: Disclosure) -> Option<Comparison> {
             let (first, flaw) = (odd.next(), flaw.filter(|cell| cell.end() <= row.size()));
             let earlier = flaw.filter(|cell| first.is_none_or(|at| cell.end() <= at));
             match (earlier.map(|cell| cell.start).or(first), sizes) {
-                (Some(at), _) => (at, format!("first difference in form: {}", name(at))),
+                (Some(at), _) => (at, format!("differs from {}", name(at))),
                 (None, Some((expected, found))) if found < expected => {
                     (found, format!("it ends before {}", name(found)))
                 }

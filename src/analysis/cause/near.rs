@@ -209,7 +209,7 @@ impl Habit {
                 _ if field.stored().is_some() => forms.fill(Form::MAX),
                 FieldKind::Text if row.reader().dialect().is_delimited() => {}
                 // Text runs to any length, so only its first position has a habit of its own.
-                FieldKind::Text if forms.iter().any(|form| form & LETTER != 0) && forms.len() > 2 => {
+                FieldKind::Text if forms.len() > 2 => {
                     let all = forms.iter().fold(0, |all, form| all | form);
                     let kept = if all & BLANK == 0 { forms.len() } else { 1 };
                     forms[kept..].fill(all);

@@ -2,10 +2,10 @@
 
 use super::breaks::{broken, cut_off, out_of_step, run_together};
 use super::damage::{Damage, Sort, Wording};
-use super::near::{BLANK, Habit, after, alike, before, breaks_a_rule, forms, is_flawless, is_sound};
-use super::slide::{Slide, locate, retype};
+use super::near::{BLANK, Habit, after, alike, before, breaks_a_rule, cell_at, forms, is_flawless, is_sound};
+use super::slide::{Slide, locate, locate_in_ragged, retype};
 use crate::expr::{Expr, Property};
-use crate::layout::RecordType;
+use crate::layout::{Cell, RecordType};
 use crate::record::{Alone, Cut, Fault, Flaw, Kind, Row, Rows};
 use crate::source::{Charset, Edit};
 use crate::value::text::counted;
@@ -37,6 +37,7 @@ pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> 
             .or_else(|| broken(row))
             .or_else(|| cut_off(row))
             .or_else(|| run_together(row))
+            .or_else(|| Some(locate_in_ragged(row)?.damage(row)))
             .or(Some(plain(Sort::Value).garbling(row, cell.start..cell.end()))),
         Fault::Rule { .. } if breaks_a_rule(row) => {
             broken(row).or_else(|| cut_off(row)).or(Some(plain(Sort::Unknown).unsettling_all()))
@@ -116,14 +117,24 @@ pub fn is_trimming_usual(row: &Row) -> bool {
 
 fn trimmed(row: &Row) -> Option<Damage> {
     let blanks = lacking(row).filter(|_| could_be_trimmed(row))? as usize;
+    let ends_blank = |other: &Row| other.text().ends_with(' ');
+    let has_precedent =
+        || alike(row, row.kind()).take(8 * ASKED).any(|other| ends_blank(&other) || could_be_trimmed(&other));
+    // Digits that stop short of their field's end have more likely lost some, unless its other rows say so too.
+    let is_cut_short =
+        |cell: &Cell| cell.start < row.size() && row.written(cell).bytes().all(|byte| byte.is_ascii_digit());
+    if cell_at(row, row.size()).is_some_and(is_cut_short) && !has_precedent() {
+        return None;
+    }
     if !is_trimming_usual(row) {
         // Alone, it may as well have lost a character: blanks must look right there, and nothing else better.
         let habit = Habit::near(row);
         let (own, padded) =
             (habit.oddities(forms(row)), habit.oddities(forms(row).into_iter().chain(vec![BLANK; blanks])));
-        let is_always_full =
-            habit.models >= 3 && !alike(row, row.kind()).take(8 * ASKED).any(|other| other.text().ends_with(' '));
-        if padded > own || is_always_full || locate(row, &habit).is_some_and(|slide| slide.oddities < padded) {
+        let others_keep_blanks =
+            || before(row).take(ASKED).chain(after(row).take(ASKED)).any(|other| ends_blank(&other));
+        let is_unlikely = !has_precedent() && (habit.models >= 3 || others_keep_blanks());
+        if padded > own || is_unlikely || locate(row, &habit).is_some_and(|slide| slide.oddities < padded) {
             return None;
         }
     }

@@ -52,7 +52,23 @@ fn undo(row: &Row, at: u32, surplus: i64) -> Option<Vec<Edit>> {
 }
 
 pub fn locate(row: &Row, habit: &Habit) -> Option<Slide> {
-    let (expected, found) = row.shape_fault()?.sizes()?;
+    locate_for(row, habit, row.shape_fault()?.sizes()?.0)
+}
+
+/// Where rows may stop short, a slide shows only in the fields. One character must put several of them right.
+pub fn locate_in_ragged(row: &Row) -> Option<Slide> {
+    let dialect = row.reader().dialect();
+    if !dialect.ragged || dialect.is_delimited() || flawed(row).count() < 2 {
+        return None;
+    }
+    let habit = Habit::near(row);
+    let slides =
+        [row.size() + 1, row.size().checked_sub(1)?].into_iter().filter_map(|size| locate_for(row, &habit, size));
+    slides.filter(|slide| slide.flaws == 0).min_by_key(|slide| slide.oddities)
+}
+
+fn locate_for(row: &Row, habit: &Habit, expected: u32) -> Option<Slide> {
+    let found = row.size();
     let (surplus, forms) = (i64::from(found) - i64::from(expected), forms(row));
     let (added, lost) = (found.saturating_sub(expected) as usize, expected.saturating_sub(found) as usize);
     let is_delimited = row.reader().dialect().is_delimited();

@@ -77,39 +77,43 @@ impl Export {
         let (mut changes, request) = (Changes::new()?, Request { mend: Vec::new(), ..self.request.clone() });
         let list = changes::Beside::output_of(&request, self.scanner.reader().source().path())?;
         let (scanner, summary) = self.mend_rows(&mut changes, progress)?;
-        let (account, errors, part) = if self.request.mend.contains(&Mend::Totals) {
-            let (account, errors) = self.write_with_totals(&scanner, request, &mut changes, progress)?;
-            (account, Some(errors), "the rows kept have")
+        let (account, left, part) = if self.request.mend.contains(&Mend::Totals) {
+            let (account, left) = self.write_with_totals(&scanner, request, &mut changes, progress)?;
+            (account, Some(left), "the rows kept have")
         } else {
             let (account, mended) = Export::new(&scanner, &request)?.write(progress)?;
-            (account, (!request.no_check).then_some(mended.errors), "once mended, the file has")
+            (account, (!request.no_check).then_some(mended), "once mended, the file has")
         };
         let mut notes = changes.write_to(list)?;
-        notes.extend(errors.map(|errors| format!("{part} {}", counted(errors, "error"))));
+        notes.extend(
+            left.map(|left| {
+                format!("{part} {} and {}", counted(left.errors, "error"), counted(left.warnings, "warning"))
+            }),
+        );
         Ok((Account { changes: notes, ..account }, summary))
     }
 
-    /// Gives the account, and the errors that are left in the rows kept.
+    /// Gives the account, and the summary of the rows kept.
     fn write_with_totals(
         &self,
         scanner: &Scanner,
         request: Request,
         changes: &mut Changes,
         progress: Progress,
-    ) -> Result<(Account, u64)> {
+    ) -> Result<(Account, Summary)> {
         let mut destination = Destination::new(&request, self.scanner.reader(), &self.scanner.cancel);
         let (outputs, folder) = (self.router.standing_outputs(), tempfile::tempdir()?);
         let barred = totals::Barred::find(scanner, progress)?;
         let private = Request { output: Some(folder.path().join("rows")), no_check: true, ..request };
         let (mut account, _) = Export::new(scanner, &private)?.write(progress)?;
-        let mut errors = 0;
+        let mut left = Summary::default();
         // The first of the outputs is the only one, or the valid one.
         for (place, (output, count)) in outputs.iter().zip(&mut account.outputs).enumerate() {
             let written = std::mem::replace(&mut count.path, destination.path(output)).unwrap_or_default();
             if place == 0 {
                 let kept = rescanner(scanner, Source::open(&written)?)?;
                 let (mended, summary) = totals::mend(&kept, &barred, changes, progress)?;
-                errors = summary.errors;
+                left = summary;
                 let mut out = destination.create(output)?;
                 out.write_all(mended.bytes())?;
                 out.flush()?;
@@ -118,6 +122,6 @@ impl Export {
             }
         }
         destination.commit()?;
-        Ok((account, errors))
+        Ok((account, left))
     }
 }

@@ -10,7 +10,7 @@ use foldhash::{HashMap, HashSet};
 use crate::analysis::{Choice, LayoutSource};
 use crate::expr::{Expr, FieldRef};
 use crate::layout::{Cell, Field, FieldKind, Index, Measure};
-use crate::record::{Fault, Flaw, Kind, Parents, Reader, Row};
+use crate::record::{Fault, Flaw, Kind, Parents, Reader, Row, Rows};
 use crate::source::Edit;
 use crate::value::{Decimal, MomentFormat, MomentKind, Value};
 
@@ -40,6 +40,12 @@ struct Reading {
     faults: (Vec<Option<Flaw>>, Vec<bool>),
 }
 
+/// A row, with its type settled if that hangs on its parents.
+pub fn decided<'a>(rows: &'a Rows, index: usize, parents: &'a Parents) -> Row<'a> {
+    let row = rows.row(index, parents);
+    if row.kind() == Kind::UNDECIDED { row.read_as(rows.decide(index, parents)) } else { row }
+}
+
 /// The offsets of a row and of those that continue it.
 pub fn extent(row: &Row) -> Range<usize> {
     row.offset()..row.continuations().last().map_or(row.range().end, |last| row.neighbour(last).range().end)
@@ -48,10 +54,10 @@ pub fn extent(row: &Row) -> Range<usize> {
 fn reading(row: &Row, parents: &Parents, bytes: &[u8]) -> Reading {
     let rows = row.reader().trial(extent(row), &[Edit::new(extent(row), bytes)]);
     let mut reading = Reading { structure: Vec::new(), faults: Default::default() };
-    for own in (0..rows.len()).map(|index| rows.row(index, parents)) {
+    for own in (0..rows.len()).map(|index| decided(&rows, index, parents)) {
         let read = if own.index() == 0 { own.read_as(row.kind()) } else { own.clone() };
         let has_tag = read.record().is_some_and(|record| record.has_own_codes) && row.code().chars().count() <= TAG;
-        let code = (has_tag || own.kind() == Kind::UNDECIDED).then(|| read.code().into_owned());
+        let code = has_tag.then(|| read.code().into_owned());
         reading.structure.push((own.kind(), own.size(), read.shape_fault(), code, read.cells().copied().collect()));
         reading.faults.0.extend(read.cells().map(|cell| read.flaw(cell)));
         let checks = read

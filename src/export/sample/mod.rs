@@ -69,7 +69,8 @@ fn is_undone_for_totals(cause: &Cause) -> bool {
 fn parts<'a>(choice: &Choice, picked: &[Picked], found: &'a [Cause], disclosure: Disclosure) -> Vec<Part<'a>> {
     let (reader, mut masker) = (&choice.reader, Masker::new(choice));
     let mut masked = |rows: &Rows, parents: &Parents| {
-        let records = (0..rows.len()).map(|row| rows.row(row, parents)).filter(|row| row.kind() != Kind::CONTINUATION);
+        let records =
+            (0..rows.len()).map(|row| mask::decided(rows, row, parents)).filter(|row| row.kind() != Kind::CONTINUATION);
         let records = records.filter(|row| row.kind() != Kind::BLANK);
         let own = |row: &Row| row.reader().source().bytes()[mask::extent(row)].to_vec();
         Vec::from_iter(

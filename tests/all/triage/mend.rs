@@ -59,6 +59,14 @@ fn a_row_that_lost_more_than_blanks_is_not_padded() {
 }
 
 #[test]
+fn the_only_row_of_its_type_is_not_padded_on_no_evidence() {
+    let layout = "[file]\nlength = 12\n[[record]]\nname = \"a\"\ncode = \"A\"\n[[record]]\nname = \"b\"\ncode = \"B\"\nfields = [{ name = \"name\", start = 2, length = 5 }, { name = \"trace\", length = 6 }]";
+    for text in ["Aone        \nBWu  XY1234\nAtwo        \n", "BWu  123456\n"] {
+        assert_eq!(mend(layout, text, "--mend pad").1.stdout, text);
+    }
+}
+
+#[test]
 fn the_good_part_is_a_valid_file_again_once_a_batch_is_set_aside() {
     let mut rows = rows();
     rows[3].replace_range(31..32, "7");
