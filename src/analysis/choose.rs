@@ -131,7 +131,7 @@ fn best_fitting(source: &Source, overrides: &[String], otherwise: impl FnOnce() 
     Ok(Choice { reason: Some(parts.join("; ")), ..choice })
 }
 
-fn inferred(source: &Source, overrides: &[String]) -> Result<Choice> {
+pub fn inferred(source: &Source, overrides: &[String]) -> Result<Choice> {
     let Inference { text, summary } = infer(source, overrides)?;
     Choice::new(source, text, LayoutSource::Inferred, Some(format!("no known layout fits; inferred: {summary}")))
 }

@@ -11,7 +11,7 @@ pub mod offer;
 mod report;
 
 pub use cause::{Cause, Comparison, Example, Sort, causes, explain, families, repair};
-pub use choose::{Candidate, Choice, LayoutSource, choose, rank};
+pub use choose::{Candidate, Choice, LayoutSource, choose, inferred, rank};
 pub use describe::{Description, Disclosure, describe};
 pub use fit::fit;
 pub use matching::Fit;

@@ -25,6 +25,7 @@ fn it_switches_and_keeps_the_cursor() {
     assert_eq!((inspector.app.session.document.layout().name.as_str(), inspector.line()), ("aba", 5));
     assert!(inspector.keys("o").text().contains("as you asked"));
     assert!(inspector.keys("enter").text().contains("✓ clean"));
+    assert!(inspector.keys("o down down enter").text().contains("inferred layout"));
 }
 
 #[test]

@@ -34,6 +34,7 @@ pub fn open(session: &mut Session) -> Reaction {
     let mut items = vec![Item::heading(heading)];
     items.extend(fitting.iter().map(|candidate| item(candidate, theme)));
     items.push(Item::new("  a layout or copybook, by its path…", |_| ask_path()));
+    items.push(Item::new("  a layout inferred from the rows", |session| switch_or_warn(session, analysis::inferred)));
     items.extend(others.iter().map(|candidate| item(candidate, theme)));
     Reaction::open(Menu::new("Layouts", items))
 }
@@ -49,11 +50,13 @@ fn item(candidate: &Candidate, theme: Theme) -> Item {
     let about = clip(candidate.description.as_deref().unwrap_or_default(), WIDTH.saturating_sub(name.width()));
     let mut lines = vec![Line::from_iter([name, about.into()])];
     lines.extend(wrapped("   ", &candidate.reason(), theme.faint(), WIDTH));
-    Item::new(lines, move |session| {
-        switch(session, named(&label)).unwrap_or_else(|complaint| {
-            session.warn(complaint);
-            Reaction::Stay
-        })
+    Item::new(lines, move |session| switch_or_warn(session, named(&label)))
+}
+
+fn switch_or_warn(session: &mut Session, choose: impl Fn(&Source, &[String]) -> Result<Choice>) -> Reaction {
+    switch(session, choose).unwrap_or_else(|complaint| {
+        session.warn(complaint);
+        Reaction::Stay
     })
 }
 
