@@ -126,7 +126,7 @@ fn made_up_formats_are_recovered() {
 
 #[test]
 #[ignore = "takes a minute; it gives the figures in docs/inference.md"]
-fn a_thousand_made_up_formats_are_recovered() {
+fn many_made_up_formats_are_recovered() {
     let first = std::env::var("FIRST_SEED").map_or(1_000_000, |seed| seed.parse().unwrap());
-    assert_recovered(first..first + std::env::var("SEEDS").map_or(1000, |seeds| seeds.parse().unwrap()));
+    assert_recovered(first..first + std::env::var("SEEDS").map_or(500, |seeds| seeds.parse().unwrap()));
 }

@@ -74,7 +74,7 @@ impl Field {
 
 /// How many of so many values may be unreadable, and be taken for faults.
 pub fn faults(values: usize) -> usize {
-    usize::from(values >= 20) + values / 100
+    usize::from(values >= 20) + values / 500
 }
 
 pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
@@ -118,6 +118,14 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
         Some(numbers::Verdict::Format(format)) => {
             match why_code(&values, &format, !lines[0].is_delimited(), habits.is_whole) {
                 Some(reason) => Field::text(span).because(reason),
+                // Numbers stand at the right of their field; these are more likely the start of some text, as a house's is.
+                None if format.point.is_none()
+                    && lines.iter().any(|line| is_left_aligned(line, &span))
+                    && tally(values.iter().map(|value| value.len())).len() > 1
+                    && share(&lines, |line| line.byte(span.start) != b' ') > 0.99 =>
+                {
+                    Field::text(span).because("digits at the left of their field, kept as text")
+                }
                 None => {
                     let count = values.iter().filter(|value| format.read_text(value.as_bytes()).is_some()).count();
                     let is_padded = format.point.is_none() && values.iter().any(|value| has_leading_zero(value));
@@ -128,6 +136,10 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
             }
         }
     }
+}
+
+fn is_left_aligned(line: &Line, span: &Range<usize>) -> bool {
+    !line.is_delimited() && line.raw(span).contains(' ')
 }
 
 fn has_leading_zero(value: &str) -> bool {

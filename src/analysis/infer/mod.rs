@@ -205,7 +205,9 @@ impl<'a> Study<'a> {
         let above = heading.titles + usize::from(heading.names.is_some());
         let is_table = file.delimiter.is_some()
             && heading.names.is_some()
-            && tally::share(&lines[above..], |line| line.size() == lines[heading.titles].size()) > 0.9
+            && tally::share(&lines[above..], |line| {
+                matches!(line.size().checked_sub(lines[heading.titles].size()), Some(0 | 1))
+            }) > 0.9
             && !types::is_tag(lines[heading.titles].raw(&(0..1)), &lines[above..]);
         let code_at = file.code_at.map(|at| at as usize - 1);
         let coded = (!is_table && !file.header || code_at.is_some()).then(|| types::coded(lines, code_at)).flatten();
