@@ -122,7 +122,8 @@ fn best_fitting(source: &Source, overrides: &[String], otherwise: impl FnOnce() 
         nearest => {
             let nearest = nearest.filter(|(_, fit)| fit.percent() >= NEAR_PERCENT);
             notes.extend(nearest.map(|(best, fit)| format!("the nearest is {}: {}", best.label(), fit.reason())));
-            otherwise()?
+            let choice = otherwise()?;
+            Choice { reason: choice.reason.map(|reason| format!("no known layout fits; {reason}")), ..choice }
         }
     };
     let broken = ranked.iter().filter(|candidate| candidate.fit.is_err());
@@ -133,5 +134,5 @@ fn best_fitting(source: &Source, overrides: &[String], otherwise: impl FnOnce() 
 
 pub fn inferred(source: &Source, overrides: &[String]) -> Result<Choice> {
     let Inference { text, summary } = infer(source, overrides)?;
-    Choice::new(source, text, LayoutSource::Inferred, Some(format!("no known layout fits; inferred: {summary}")))
+    Choice::new(source, text, LayoutSource::Inferred, Some(format!("inferred: {summary}")))
 }
