@@ -8,6 +8,7 @@ use super::window::{self, Window};
 use super::{Alone, Context, Cut, Dialect, Fault, Reader, Row};
 use crate::layout::Automaton;
 use crate::limits;
+use crate::platform::prefetch;
 
 /// How much padding after the last record is shown.
 const SHOWN_PADDING: usize = 4 << 10;
@@ -238,7 +239,17 @@ impl Rows {
             Cut::Length(Some(length)) => {
                 dialect.body + from.saturating_sub(dialect.body).next_multiple_of(*length as usize * unit)
             }
-            Cut::Length(None) | Cut::Descriptor(_) => return false,
+            Cut::Length(None) | Cut::Descriptor(_) => {
+                // Framing must wait its turn, but the wait for memory need not.
+                let bytes = reader.source().bytes();
+                std::hint::black_box(
+                    bytes[from.min(bytes.len())..limit.min(bytes.len())]
+                        .iter()
+                        .step_by(64)
+                        .fold(0, |all, byte| all | byte),
+                );
+                return false;
+            }
             Cut::Lines | Cut::Terminator(_) => {
                 let back = unit * if let Cut::Terminator(terminator) = &dialect.cut { terminator.len() } else { 1 };
                 let from = (from - from % unit).saturating_sub(back).clamp(dialect.start, dialect.end);
@@ -343,6 +354,9 @@ impl Rows {
             let rest = &self.window.text(reader.source().bytes())[start..end];
             let next =
                 start + if self.multibyte { window::skip_chars(rest, length).max(1) } else { length.min(rest.len()) };
+            (start..next.min(start + frame::PREFETCH_BYTES))
+                .step_by(64)
+                .for_each(|index| prefetch(rest, index - start + frame::PREFETCH_BYTES));
             self.cuts.push(start..next, next);
         }
     }
@@ -470,6 +484,24 @@ impl Locator<'_> {
         } else {
             let first = self.advance(from..to, start);
             first..self.advance(first..to, width as usize)
+        }
+    }
+
+    /// Gives `visit` each of these rows' place in the list, and its [span](Self::span). There is a loop for
+    /// each way of finding one, so that none of them asks again which way it is.
+    #[inline(always)]
+    pub fn each(&self, rows: &[u32], start: u32, width: u32, mut visit: impl FnMut(usize, Range<usize>)) {
+        let (starts, ends) = (self.starts, &self.ends[..self.starts.len()]);
+        if self.gap == 0 && !self.rows.multibyte && !self.rows.wrapped {
+            for (place, row) in rows.iter().enumerate() {
+                let (from, to) = (starts[*row as usize] as usize + start as usize, ends[*row as usize] as usize);
+                visit(place, to.min(from)..to.min(from + width as usize));
+            }
+        } else {
+            let own = *self;
+            for (place, row) in rows.iter().enumerate() {
+                visit(place, own.span(*row as usize, start, width));
+            }
         }
     }
 

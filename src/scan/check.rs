@@ -1,9 +1,10 @@
 //! Checks a chunk's rows, one type and one field at a time, so that dispatch is paid once a chunk.
 
-use super::sieve::{Memo, Sieve, footprint};
+use super::column::{Columns, TRUE};
+use super::memo::{Memo, cold};
+use super::sieve::Sieve;
 use super::totals::Sums;
 use super::{Chunk, Finding};
-use crate::expr::{Expr, FieldRef};
 use crate::layout::spec::Severity;
 use crate::layout::{Cell, RecordType};
 use crate::limits;
@@ -16,12 +17,12 @@ pub(super) struct Scratch {
     /// The rows of the type in hand whose shape is right.
     sound: Vec<u32>,
     flaws: Memo,
-    checks: Memo,
-    pub sums: Sums,
+    columns: Columns,
+    sums: Sums,
 }
 
 impl Chunk {
-    pub(super) fn check(&mut self, scratch: &mut Scratch) {
+    pub(super) fn check(&mut self, scratch: &mut Scratch, limit: usize) {
         let mut findings = std::mem::take(&mut self.findings);
         self.check_framing(&mut findings);
         for record in 0..self.layout().records.len() {
@@ -29,7 +30,7 @@ impl Chunk {
         }
         self.check_encoding(&mut findings);
         self.findings = findings;
-        self.add_up(&mut scratch.sums);
+        self.add_up(&mut scratch.sums, &mut scratch.columns, limit);
         self.findings.sort_by_key(|finding| finding.offset);
     }
 
@@ -80,7 +81,7 @@ impl Chunk {
         if all.is_empty() {
             return;
         }
-        let Scratch { suspects, sound, flaws, checks, .. } = scratch;
+        let Scratch { suspects, sound, flaws, columns, .. } = scratch;
         let flaw = |row: &Row, cell: &Cell| {
             Some(self.finding(
                 row.index(),
@@ -111,30 +112,24 @@ impl Chunk {
         });
         let sound = without(all, suspects, sound);
 
-        let (locator, text) = (self.rows.locator(), self.rows.text());
         for sieve in &self.plan.sieves[number] {
             self.sift(number, sieve, sound, suspects, flaws);
             findings.extend(self.each(suspects).filter_map(|row| flaw(&row, &sieve.cell)));
         }
 
-        for (number, check) in record
+        for (check_number, check) in record
             .checks
             .iter()
             .map(|number| (*number, &self.layout().checks[*number]))
             .filter(|(_, check)| !check.waits)
         {
-            let field = check.field.map(|field| Expr::Field(FieldRef::Own(record.fields[field].slot)));
-            let reads = footprint([&check.expr].into_iter().chain(&field), record, self.layout().is_delimited());
-            let fault = |row: usize| self.row(row).check_fault(number, check);
-            for row in sound.iter().map(|row| *row as usize) {
-                let may_fail = reads.as_ref().is_none_or(|reads| {
-                    checks.recall(&self.rows, text, number, locator.span(row, reads.start, reads.len() as u32), || {
-                        fault(row).is_some().into()
-                    }) != 0
-                });
-                if let Some(fault) = may_fail.then(|| fault(row)).flatten() {
-                    findings.push(self.finding(row, check.severity, fault));
-                }
+            let holds = columns.on(self, number, sound).check(check, &|_| None);
+            let suspects =
+                sound.iter().enumerate().filter(|(place, _)| holds.as_ref().is_none_or(|holds| holds[*place] != TRUE));
+            for row in suspects.map(|(_, row)| self.row(*row as usize)) {
+                findings.extend(
+                    row.check_fault(check_number, check).map(|fault| self.finding(row.index(), check.severity, fault)),
+                );
             }
         }
     }
@@ -142,26 +137,28 @@ impl Chunk {
     /// Leaves in `failing` those of these rows in which the sieve's cell has a flaw.
     pub(super) fn sift(&self, number: usize, sieve: &Sieve, rows: &[u32], failing: &mut Vec<u32>, flaws: &mut Memo) {
         let (record, cell) = (&self.layout().records[number], &sieve.cell);
-        let (locator, text) = (self.rows.locator(), self.rows.text());
-        // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
-        let is_self_contained = record.continued_by.is_none() && record.fields[cell.field].scale.is_none();
+        let (field, has_flaw) = (&record.fields[cell.field], |row: u32| self.row(row as usize).flaw(cell).is_some());
         failing.clear();
-        if record.continued_by.is_some() && !self.rows_of(Kind::CONTINUATION).is_empty() {
-            failing.extend(rows);
-        } else {
-            sieve.sift(&self.rows, rows, failing);
+        // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
+        let lacks_cell = |row: &u32| self.rows.sizes()[*row as usize] < cell.end();
+        if field.scale.is_some() || record.continued_by.is_some() && rows.iter().any(lacks_cell) {
+            return failing.extend(rows.iter().filter(|row| has_flaw(**row)));
         }
-        failing.retain(|row| {
-            let span = locator.span(*row as usize, cell.start, cell.width);
-            // An empty span may be a blank value or an absent one, which matters if one is required.
-            let can_recall = is_self_contained && !(span.is_empty() && record.fields[cell.field].required);
-            let has_flaw = || u8::from(self.row(*row as usize).flaw(cell).is_some());
-            0 != if can_recall {
-                flaws.recall(&self.rows, text, number << 16 | cell.field, span, has_flaw)
-            } else {
-                has_flaw()
-            }
-        });
+        let suspects = sieve.sift(&self.rows, rows);
+        let mut recall = flaws.on(&self.rows, number << 16 | cell.field);
+        self.rows.locator().each(
+            &suspects,
+            cell.start,
+            cell.width,
+            #[inline(always)]
+            |place, span| {
+                let judge = || u8::from(has_flaw(suspects[place]));
+                // An empty span may be a blank value or an absent one, which matters if one is required.
+                if 0 != if span.is_empty() && field.required { cold(judge) } else { recall.get(span, judge) } {
+                    failing.push(suspects[place]);
+                }
+            },
+        );
     }
 
     /// The sizes at which a row of this type surely has the right shape; `None` if each row must be asked.

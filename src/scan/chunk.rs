@@ -76,6 +76,8 @@ pub struct Chunk {
     /// On the first rows of groups that started in an earlier chunk.
     pub(super) earlier_findings: Vec<Finding>,
     pub(super) controls: Vec<Control>,
+    /// Passed controls that were counted but left out of `controls`.
+    pub(super) unlisted_controls: u64,
     /// Its share of each group that it does not hold whole, outermost first.
     pub(super) spans: Vec<Span>,
     /// How many rows of a catch-all type have each code.
@@ -102,6 +104,7 @@ impl Chunk {
             findings: Vec::new(),
             earlier_findings: Vec::new(),
             controls: Vec::new(),
+            unlisted_controls: 0,
             spans: Vec::new(),
             own_codes: Vec::new(),
             held_rows: Vec::new(),
@@ -168,7 +171,7 @@ impl Chunk {
         &from[..from.iter().take_while(|finding| finding.offset == offset).count()]
     }
 
-    /// The controls of the groups that it holds whole.
+    /// The controls of the groups that it holds whole. In a scan, passed ones past its limit may be left out.
     pub fn controls(&self) -> &[Control] {
         &self.controls
     }

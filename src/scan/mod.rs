@@ -12,9 +12,11 @@
 mod basis;
 mod check;
 mod chunk;
+mod column;
 mod filter;
 mod finding;
 mod ledger;
+mod memo;
 mod pipeline;
 pub mod score;
 mod sieve;
@@ -199,7 +201,7 @@ impl Scanner {
 
     fn finish(&self, chunk: &mut Chunk, scratch: &mut check::Scratch) {
         if self.depth == Depth::Checks {
-            chunk.check(scratch);
+            chunk.check(scratch, self.limit);
         }
         if let Some(late) = &self.late {
             chunk.learn(late);

@@ -3,7 +3,7 @@
 
 use anyhow::Result;
 
-use super::sieve::Memo;
+use super::memo::Memo;
 use super::{Chunk, Depth, Scanner};
 use crate::expr::Expr;
 use crate::record::{Context, Cut, Kind};

@@ -1,25 +1,24 @@
 //! Quick proofs that a value is sound, a column at a time. A sieve never finds a fault: it passes on
 //! the rows that it cannot vouch for, and [`Row::flaw`](crate::record::Row::flaw) judges those.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
-use crate::expr::{Expr, FieldRef, Operation};
 use crate::layout::{Cell, Field, FieldKind, RecordType};
-use crate::record::{Locator, Reader, Rows, word_at};
-use crate::value::{NumberFormat, Sign, Stencil, Storage, Value};
+use crate::record::{Locator, Reader, Rows};
+use crate::value::{NumberFormat, Sign, Stencil, Storage};
 
 const LANES: usize = 32;
 
 pub(super) struct Sieve {
     pub cell: Cell,
-    test: Test,
+    /// `None` if it vouches for nothing.
+    test: Option<Test>,
 }
 
 enum Test {
-    /// It vouches for nothing.
-    None,
     /// Text that only has to be there.
     Filled,
     Number(Box<Digits>),
@@ -55,16 +54,11 @@ impl Sieve {
     /// One for each fixed cell that can be wrong.
     pub fn for_record(record: &RecordType, reader: &Reader) -> Vec<Sieve> {
         let cells = record.shape.fixed.cells.iter().filter(|cell| record.fields[cell.field].can_fail());
-        cells
-            .map(|cell| Sieve {
-                cell: *cell,
-                test: Test::new(&record.fields[cell.field], cell, reader).unwrap_or(Test::None),
-            })
-            .collect()
+        cells.map(|cell| Sieve { cell: *cell, test: Test::new(&record.fields[cell.field], cell, reader) }).collect()
     }
 
-    /// Appends those of `candidates` that it cannot vouch for.
-    pub fn sift(&self, rows: &Rows, candidates: &[u32], suspects: &mut Vec<u32>) {
+    /// Those of `candidates` that it cannot vouch for.
+    pub fn sift<'a>(&self, rows: &Rows, candidates: &'a [u32]) -> Cow<'a, [u32]> {
         let dialect = rows.reader().dialect();
         let column = Column {
             locator: rows.locator(),
@@ -73,10 +67,12 @@ impl Sieve {
             is_fixed: !dialect.is_delimited(),
         };
         let (zero, space) = (dialect.zero, dialect.space);
-        let has_long_quote = dialect.quote.len() > 1;
-        dispatch!(Level::new(), simd => match &self.test {
-            _ if rows.is_wrapped() || has_long_quote => suspects.extend(candidates),
-            Test::None => suspects.extend(candidates),
+        let (Some(test), false) = (&self.test, rows.is_wrapped() || dialect.quote.len() > 1) else {
+            return candidates.into();
+        };
+        let mut found = Vec::new();
+        let suspects = &mut found;
+        dispatch!(Level::new(), simd => match test {
             Test::Binary => column.sift(candidates, suspects, #[inline(always)] |_, length| length == self.cell.width as usize),
             Test::Filled => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length > 0 && bytes[0] != space && bytes[0] != 0),
             Test::Packed => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length == self.cell.width as usize && is_packed(simd, bytes, length)),
@@ -86,6 +82,7 @@ impl Sieve {
                 !is_cut && digits.fit(simd, bytes, length, zero, space)
             }),
         });
+        found.into()
     }
 }
 
@@ -128,25 +125,27 @@ impl Column<'_> {
     /// `passes` gets the bytes from the value's start, whatever follows it, and its length.
     #[inline(always)]
     fn sift(&self, candidates: &[u32], suspects: &mut Vec<u32>, passes: impl Fn(&[u8; LANES], usize) -> bool) {
-        let (locator, Cell { start, width, .. }) = (self.locator, self.cell);
-        let window = |at: usize| locator.text.get(at..at + LANES).and_then(<[u8]>::first_chunk::<LANES>);
-        for row in candidates {
-            let Range { start, end } = locator.span(*row as usize, start, width);
-            let is_sound = window(start).is_some_and(
-                #[inline(always)]
-                |bytes| {
-                    if Some(bytes[0]) != self.quote {
-                        return passes(bytes, end - start);
-                    }
-                    end - start >= 2
-                        && Some(locator.text[end - 1]) == self.quote
-                        && window(start + 1).is_some_and(|bytes| passes(bytes, end - start - 2))
-                },
-            );
-            if !is_sound {
-                suspects.push(*row);
-            }
-        }
+        let (text, quote) = (self.locator.text, self.quote);
+        let window = |at: usize| text.get(at..at + LANES).and_then(<[u8]>::first_chunk::<LANES>);
+        self.locator.each(
+            candidates,
+            self.cell.start,
+            self.cell.width,
+            #[inline(always)]
+            |place, Range { start, end }| {
+                let is_sound = match window(start) {
+                    Some(bytes) if Some(bytes[0]) != quote => passes(bytes, end - start),
+                    Some(_) if end - start >= 2 && Some(text[end - 1]) == quote => match window(start + 1) {
+                        Some(bytes) => passes(bytes, end - start - 2),
+                        None => false,
+                    },
+                    _ => false,
+                };
+                if !is_sound {
+                    suspects.push(candidates[place]);
+                }
+            },
+        );
     }
 }
 
@@ -236,98 +235,4 @@ impl Template {
             self.month_day.is_none_or(|(month, day)| pair(day).wrapping_sub(1) < DAYS[usize::from(pair(month)) % 32]);
         (length == self.length) & in_range & is_day & self.hour.is_none_or(|hour| pair(hour) < 0x24)
     }
-}
-
-/// A run of up to 16 digits as a number; `None` if it is anything else.
-#[inline(always)]
-pub(super) fn plain_digits(text: &[u8], span: Range<usize>, zero: u8) -> Option<u64> {
-    const ONES: u64 = u64::MAX / 255;
-    let eight = |start: usize, length: usize| {
-        let digits = (word_at(text, start) ^ (ONES * u64::from(zero))) << (64 - 8 * length);
-        let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        ((digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) == 0)
-            .then_some(fours.wrapping_mul(10_000 << 32 | 1) >> 32)
-    };
-    match span.end - span.start {
-        length @ 1..=8 => eight(span.start, length),
-        length @ 9..=16 => Some(eight(span.start, length - 8)? * 100_000_000 + eight(span.end - 8, 8)?),
-        _ => None,
-    }
-}
-
-/// Remembers small answers by the bytes that they depend on, since codes and dates come again and again.
-#[derive(Default)]
-pub(super) struct Memo(Vec<(u64, u64, u32, u8)>);
-
-impl Memo {
-    const BITS: u32 = 12;
-
-    /// What `work` gave before for `question` on the same text, or gives now.
-    #[inline(always)]
-    pub fn recall(
-        &mut self,
-        rows: &Rows,
-        text: &[u8],
-        question: usize,
-        span: Range<usize>,
-        work: impl FnOnce() -> u8,
-    ) -> u8 {
-        let length = span.end - span.start;
-        // A narrowed text has one stand-in for many characters.
-        if length > 16 || !rows.is_exact() {
-            return work();
-        }
-        if self.0.is_empty() {
-            self.0.resize(1 << Memo::BITS, (0, 0, u32::MAX, 0));
-        }
-        let word = |start: usize, length: usize| {
-            word_at(text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
-        };
-        let (low, high) =
-            (word(span.start, length.min(8)), if length > 8 { word(span.start + 8, length - 8) } else { 0 });
-        let tag = (question << 5 | length) as u32;
-        let hash = (low ^ high.rotate_left(29) ^ u64::from(tag) << 40).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let entry = &mut self.0[(hash >> (64 - Memo::BITS)) as usize];
-        if (entry.0, entry.1, entry.2) != (low, high, tag) {
-            *entry = (low, high, tag, work());
-        }
-        entry.3
-    }
-}
-
-/// The positions or columns that hold all that these expressions read, if they read nothing else.
-pub(super) fn footprint<'a>(
-    exprs: impl IntoIterator<Item = &'a Expr>,
-    record: &RecordType,
-    is_delimited: bool,
-) -> Option<Range<u32>> {
-    let whole = |expr: &Expr| match expr {
-        Expr::Constant(Value::Number(number)) => u32::try_from(number.to_i64()?).ok(),
-        _ => None,
-    };
-    let mut parts: Vec<Option<Range<u32>>> = Vec::new();
-    for expr in exprs {
-        expr.walk(&mut |part| match part {
-            Expr::Field(FieldRef::Own(slot)) => parts.push(
-                record.slots[*slot]
-                    .cell
-                    .filter(|cell| record.fields[cell.field].scale.is_none())
-                    .map(|cell| cell.start..cell.end()),
-            ),
-            Expr::Apply(Operation::At, arguments) => parts.push(
-                whole(&arguments[0])
-                    .zip(whole(&arguments[1]))
-                    .filter(|(start, _)| *start > 0 && !is_delimited)
-                    .map(|(start, length)| start - 1..(start - 1).saturating_add(length)),
-            ),
-            Expr::Apply(Operation::Column, arguments) => {
-                parts.push(whole(&arguments[0]).filter(|column| *column > 0).map(|column| column - 1..column))
-            }
-            Expr::Field(_) | Expr::Property(_) => parts.push(None),
-            _ => {}
-        });
-    }
-    let covered = parts.into_iter().reduce(|a, b| a.zip(b).map(|(a, b)| a.start.min(b.start)..a.end.max(b.end)))?;
-    covered.filter(|_| record.continued_by.is_none())
 }

@@ -144,6 +144,7 @@ impl Summary {
         self.lines += rows.lines_before(rows.len());
         self.kinds.iter_mut().zip(&chunk.buckets).for_each(|(count, rows)| *count += rows.len() as u64);
         self.groups.copy_from_slice(started);
+        self.controls[Outcome::Passed as usize].0 += chunk.unlisted_controls;
         for (code, count) in &chunk.own_codes {
             if let Some(known) = self.own_codes.get_mut(code) {
                 *known += count;

@@ -1,15 +1,17 @@
 //! Counts and sums, and the checks that wait for them.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use super::sieve::{Memo, footprint, plain_digits};
+use super::column::{Column, Columns, TRUE, UNSURE};
+use super::memo::cold;
 use super::{Basis, Chunk, Control, Finding, GroupId, Outcome};
-use crate::expr::{Expr, FieldRef, Operation, Scope};
-use crate::layout::{Cell, Check, FieldKind, Index, Layout, Measure, RowMeasure};
+use crate::expr::{Expr, FieldRef, Scope};
+use crate::layout::{Cell, Check, Index, Layout, Measure, RowMeasure, Symbol};
 use crate::record::{Fault, Kind, Row, Sides};
-use crate::value::{Decimal, Storage, Value};
+use crate::value::{Decimal, Value};
 
 /// A count or sum; `None` once it needs a value that cannot be read.
 pub type Tally = Option<Decimal>;
@@ -126,7 +128,8 @@ impl Waiting {
 #[derive(Default)]
 pub(super) struct Sums {
     running: Vec<Running>,
-    filters: Memo,
+    /// How many passed controls this worker has listed. Past the scan's limit they are only counted.
+    listed: usize,
 }
 
 #[derive(Default)]
@@ -136,9 +139,12 @@ struct Running {
     scale: u8,
     /// Amounts that do not fit there, by their place among the rows of the type.
     odd: Vec<(usize, Tally)>,
+    /// Where the last group's rows ended, which is about where the next one's start.
+    hint: std::cell::Cell<usize>,
 }
 
 impl Running {
+    #[inline]
     fn between(&self, places: Range<usize>) -> Tally {
         if self.before.is_empty() {
             return count(places.len());
@@ -187,6 +193,16 @@ fn among(list: &[u32], rows: &Range<usize>) -> Range<usize> {
     list.partition_point(|row| (*row as usize) < rows.start)..list.partition_point(|row| (*row as usize) < rows.end)
 }
 
+/// How many of an ordered list of rows come before `row`; the answer is likely to be a little past `hint`.
+#[inline]
+fn seek(list: &[u32], row: usize, hint: usize) -> usize {
+    let is_before = |other: &u32| (*other as usize) < row;
+    let from = if list.get(hint.wrapping_sub(1)).is_some_and(is_before) { hint } else { 0 };
+    let near = &list[from..list.len().min(from + 4)];
+    let searched = if near.last().is_some_and(is_before) { &list[from..] } else { near };
+    from + searched.partition_point(is_before)
+}
+
 /// The scope of a rule on a group: the rows that the group holds when it ends.
 struct GroupEnd<'a>(&'a Chunk, usize);
 
@@ -198,17 +214,19 @@ impl<'a> Scope<'a> for GroupEnd<'a> {
 
 impl Chunk {
     /// Settles the checks of the groups that the chunk holds whole, and leaves its share of the others in `spans`.
-    pub(super) fn add_up(&mut self, sums: &mut Sums) {
+    pub(super) fn add_up(&mut self, sums: &mut Sums, columns: &mut Columns, limit: usize) {
         let layout = self.plan.reader.layout().clone();
         if !layout.checks.iter().any(|check| check.waits) {
             return;
         }
         sums.running.resize_with(layout.measures.len(), Running::default);
-        for (number, measure) in layout.measures.iter().enumerate() {
+        let mut amounts = Vec::new();
+        for (measure, running) in layout.measures.iter().zip(&mut sums.running) {
             if let Measure::Rows(measure) = measure {
-                self.run_through(number, measure, sums);
+                self.run_through(measure, running, columns, &mut amounts);
             }
         }
+        let (only_counts, mut passed) = (sums.listed > limit, 0);
         let (mut controls, mut findings) = (std::mem::take(&mut self.controls), Vec::new());
         let is_whole = |instance: usize| !self.is_carried(instance) && self.instances[instance].is_closed();
         let innermost = self.instance_at(self.rows.len());
@@ -235,28 +253,45 @@ impl Chunk {
                 &mut findings,
             ),
         };
-        for (record, kind) in layout
-            .records
-            .iter()
-            .enumerate()
-            .filter(|(_, kind)| kind.checks.iter().any(|check| layout.checks[*check].waits))
-        {
-            for row in self
-                .rows_of(Kind::of(record))
-                .iter()
-                .map(|row| self.row(*row as usize))
-                .filter(|row| !self.is_stray(row.index()))
-            {
-                let instance = if kind.is_grouped { self.instance_at(row.index()) } else { 0 };
-                for (number, check) in
-                    kind.checks.iter().map(|number| (*number, &layout.checks[*number])).filter(|(_, check)| check.waits)
-                {
-                    let waiting = |cell: Option<&Cell>| self.waiting_on_row(&row, number, check, cell, instance);
-                    match check.field {
-                        Some(field) => row.cells_of(field).for_each(|cell| wait(instance, waiting(Some(cell)))),
-                        None if row.shape_fault().is_none() => wait(instance, waiting(None)),
-                        None => {}
-                    }
+        for (number, check) in layout.checks.iter().enumerate().filter(|(_, check)| check.waits) {
+            let Symbol::Record(record) = check.on else { continue };
+            let rows = self.rows_of(Kind::of(record));
+            let scope = |row: u32| if layout.records[record].is_grouped { self.instance_at(row as usize) } else { 0 };
+            let totals = |total: usize| {
+                let has_rows = |measure: &&usize| !matches!(&layout.measures[**measure], Measure::Rows(of) if self.rows_of(Kind::of(of.record)).is_empty());
+                let measures: Vec<usize> = layout.totals[total].iter().filter(has_rows).copied().collect();
+                let scale = measures.iter().map(|measure| sums.running[*measure].scale).max().unwrap_or(0);
+                let units = |instance: usize| {
+                    measures.iter().try_fold(0i64, |sum, measure| {
+                        sum.checked_add(Column::units(self.tally(*measure, instance, sums)?, scale)?)
+                    })
+                };
+                Some(Column {
+                    values: rows
+                        .iter()
+                        .map(|row| {
+                            Some(scope(*row)).filter(|instance| is_whole(*instance)).and_then(units).unwrap_or(UNSURE)
+                        })
+                        .collect(),
+                    scale,
+                })
+            };
+            let holds = if only_counts || check.field.is_none() {
+                columns.on(self, record, rows).check(check, &totals)
+            } else {
+                None
+            };
+            for (place, row) in rows.iter().enumerate().filter(|(_, row)| !self.is_stray(**row as usize)) {
+                if holds.as_ref().is_some_and(|holds| holds[place] == TRUE) {
+                    passed += u64::from(check.field.is_some());
+                    continue;
+                }
+                let (instance, row) = (scope(*row), self.row(*row as usize));
+                let waiting = |cell: Option<&Cell>| self.waiting_on_row(&row, number, check, cell, instance);
+                match check.field {
+                    Some(field) => row.cells_of(field).for_each(|cell| wait(instance, waiting(Some(cell)))),
+                    None if row.shape_fault().is_none() => wait(instance, waiting(None)),
+                    None => {}
                 }
             }
         }
@@ -284,7 +319,8 @@ impl Chunk {
                 }
             }
         }
-        (self.controls, self.spans) = (controls, spans);
+        sums.listed += controls.iter().filter(|control| control.outcome == Outcome::Passed).count();
+        (self.controls, self.spans, self.unlisted_controls) = (controls, spans, passed);
         self.findings.extend(findings);
     }
 
@@ -307,6 +343,7 @@ impl Chunk {
     }
 
     /// A measure over the rows of this chunk that an instance holds.
+    #[inline]
     fn tally(&self, measure: usize, instance: usize, sums: &Sums) -> Tally {
         let rows = self.rows_in(instance);
         // A stray joins no group, but it is still in the file.
@@ -326,7 +363,12 @@ impl Chunk {
             }
             Measure::Rows(RowMeasure { record, .. }) => {
                 let (list, running) = (self.rows_of(Kind::of(*record)), &sums.running[measure]);
-                let Range { start, end } = among(list, &rows);
+                let start = seek(list, rows.start, running.hint.get());
+                let end = seek(list, rows.end, start);
+                running.hint.set(end);
+                if strays.is_empty() {
+                    return running.between(start..end);
+                }
                 let gaps = strays.iter().filter_map(|stray| list.binary_search(stray).ok());
                 let (sum, from) =
                     gaps.fold((count(0), start), |(sum, from), gap| (add(sum, running.between(from..gap)), gap + 1));
@@ -335,76 +377,63 @@ impl Chunk {
         }
     }
 
-    fn run_through(&self, number: usize, measure: &RowMeasure, sums: &mut Sums) {
+    /// `amounts` holds the columns that earlier measures added up, since debits and credits share theirs.
+    fn run_through<'a>(
+        &self,
+        measure: &'a RowMeasure,
+        running: &mut Running,
+        columns: &mut Columns,
+        amounts: &mut Vec<(usize, &'a Expr, Option<Column>)>,
+    ) {
         let (record, list) = (&self.layout().records[measure.record], self.rows_of(Kind::of(measure.record)));
-        let (running, dialect) = (&mut sums.running[number], self.rows.reader().dialect());
         running.before.clear();
         running.odd.clear();
-        if measure.each.is_none() && measure.filter.is_none() {
+        running.scale = 0;
+        if measure.each.is_none() && measure.filter.is_none() || list.is_empty() {
             return;
         }
-        let cell = measure.each.and_then(|slot| record.slots[slot].cell);
-        let field = cell.map(|cell| &record.fields[cell.field]);
-        running.scale = field.filter(|_| measure.add.is_some()).map_or(0, |field| field.decimals());
-        // The usual sum is of plain digits, under a filter on a short code; it needs no `Row`.
-        let is_plain = field.is_some_and(|field| {
-            let adds_itself = match (&measure.add, &field.kind) {
-                (Some(Expr::Field(FieldRef::Own(_))), FieldKind::Number(format)) => {
-                    format.storage == Storage::Display && format.scale >= 0
-                }
-                // A hash total adds identifiers, which are text so that they keep their zeros.
-                (Some(Expr::Apply(Operation::Number, text)), FieldKind::Text) => {
-                    matches!(text[..], [Expr::Field(FieldRef::Own(_))])
-                }
-                _ => false,
-            };
-            adds_itself && field.nulls.is_empty() && field.scale.is_none()
+        let mut columns = columns.on(self, measure.record, list);
+        // A column has one value a row, so a repeated field is added up row by row.
+        let is_single = measure.each.is_none_or(|slot| record.slots[slot].cell.is_some());
+        let all = |value: i64| vec![value; list.len()];
+        let own_scale = measure
+            .each
+            .filter(|_| measure.add.is_some())
+            .and_then(|slot| record.fields.iter().find(|field| field.slot == slot))
+            .map_or(0, |field| field.decimals());
+        let column = measure.add.as_ref().filter(|_| is_single).and_then(|add| {
+            let known = amounts.iter().position(|(record, known, _)| (*record, *known) == (measure.record, add));
+            let place = known.unwrap_or_else(|| {
+                amounts.push((measure.record, add, columns.number(add)));
+                amounts.len() - 1
+            });
+            amounts[place].2.as_ref()
         });
-        let plain = cell.filter(|_| is_plain && !self.rows.is_wrapped());
-        let filter =
-            measure.filter.as_ref().map(|filter| (filter, footprint([filter], record, dialect.is_delimited())));
-        let (locator, mut sum) = (self.rows.locator(), 0);
-        running.before.push(0);
-        running.before.extend(list.iter().enumerate().map(|(place, row)| {
-            let row = *row as usize;
-            const UNKNOWN: u8 = 2;
-            let passes = match &filter {
-                None => 1,
-                Some((_, None)) => UNKNOWN,
-                Some((filter, Some(reads))) => sums.filters.recall(
-                    &self.rows,
-                    locator.text,
-                    number,
-                    locator.span(row, reads.start, reads.end - reads.start),
-                    || match self.row(row).eval(filter) {
-                        Value::Unreadable => UNKNOWN,
-                        value => value.is_true().into(),
-                    },
-                ),
-            };
-            let quick = match plain {
-                Some(cell) => {
-                    let span = locator.span(row, cell.start, cell.width);
-                    let is_whole = dialect.is_delimited() || span.end - span.start == cell.width as usize;
-                    plain_digits(locator.text, span, dialect.zero).filter(|_| is_whole)
-                }
-                None => measure.each.is_none().then_some(1),
-            };
-            match (quick, passes) {
-                (Some(units), 0 | 1) => sum += i128::from(units * u64::from(passes)),
-                (None, 0) => {}
-                _ => {
-                    let amount = amount(&self.row(row), measure);
-                    match amount
-                        .filter(|amount| amount.scale() <= running.scale)
-                        .and_then(|amount| i64::try_from(amount.rescale(running.scale)?.units()).ok())
-                    {
-                        Some(units) => sum += i128::from(units),
-                        None => running.odd.push((place, amount)),
-                    }
-                }
+        let adds = column.map_or_else(
+            || Cow::Owned(all(if measure.each.is_none() { 1 } else { UNSURE })),
+            |column| Cow::Borrowed(&column.values),
+        );
+        let passes = measure.filter.as_ref().map_or_else(
+            || all(TRUE),
+            |filter| is_single.then(|| columns.test(filter)).flatten().unwrap_or_else(|| all(UNSURE)),
+        );
+        running.scale = column.map_or(own_scale, |column| column.scale);
+
+        running.before.resize(list.len() + 1, 0);
+        let mut sum = 0;
+        for (place, ((units, passes), after)) in adds.iter().zip(passes).zip(&mut running.before[1..]).enumerate() {
+            // With no branch on the filter, whose answer cannot be predicted.
+            let mut units = units & passes.wrapping_neg();
+            if units == UNSURE || passes == UNSURE {
+                units = cold(|| {
+                    let amount = amount(&self.row(list[place] as usize), measure);
+                    let units = amount.and_then(|amount| Column::units(amount, running.scale));
+                    running.odd.extend(units.is_none().then_some((place, amount)));
+                    units.unwrap_or(0)
+                });
             }
-            sum
-        }));
+            sum += i128::from(units);
+            *after = sum;
+        }
     }
 }

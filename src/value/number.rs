@@ -106,6 +106,7 @@ impl NumberFormat {
     }
 
     /// Reads a number that is not stored as text from the file's own bytes.
+    #[inline]
     pub fn read_stored(&self, bytes: &[u8]) -> Option<Decimal> {
         let big_endian =
             |fill: i128| bytes.iter().try_fold(fill, |sum, byte| sum.checked_mul(256)?.checked_add(i128::from(*byte)));
@@ -155,14 +156,19 @@ fn unpunch(byte: u8) -> Option<(u8, bool)> {
     })
 }
 
-fn unpack(bytes: &[u8]) -> Option<i128> {
+#[inline]
+fn unpack(mut bytes: &[u8]) -> Option<i128> {
+    // Without its leading zeros, nearly any number fits a machine word.
+    while let ([0, rest @ ..], true) = (bytes, bytes.len() > 9) {
+        bytes = rest;
+    }
     let (last, pairs) = bytes.split_last()?;
-    let mut digits = pairs.iter().flat_map(|pair| [pair >> 4, pair & 15]).chain([last >> 4]);
-    let units = match pairs.len() {
-        ..9 => digits.try_fold(0i64, |sum, digit| (digit < 10).then(|| sum * 10 + i64::from(digit)))?.into(),
-        _ => digits
-            .try_fold(0i128, |sum, digit| sum.checked_mul(10)?.checked_add(digit.into()).filter(|_| digit < 10))?,
+    let pair = |byte: &u8| (*byte < 0xA0 && byte & 15 < 10).then(|| byte - 6 * (byte >> 4));
+    let tens: i128 = match pairs.len() {
+        ..9 => pairs.iter().try_fold(0i64, |sum, byte| Some(sum * 100 + i64::from(pair(byte)?)))?.into(),
+        _ => pairs.iter().try_fold(0i128, |sum, byte| sum.checked_mul(100)?.checked_add(pair(byte)?.into()))?,
     };
+    let units = tens.checked_mul(10)?.checked_add(pair(&(last >> 4))?.into())?;
     match last & 15 {
         0xB | 0xD => Some(-units),
         0xA.. => Some(units),

@@ -13,6 +13,9 @@ pub(super) use plain::{guess_start, row as plain_row};
 
 use super::{Cut, Dialect, Ending, Fault};
 
+/// How far ahead of its work framing asks for memory.
+pub(super) const PREFETCH_BYTES: usize = 2048;
+
 /// Indices into the text. It keeps its memory initialised, so that many can be written at once.
 #[derive(Clone, Default)]
 pub(super) struct Indices {

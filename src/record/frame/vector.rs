@@ -5,8 +5,9 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x64};
 
-use super::{Cuts, Indices, past_line_ends};
+use super::{Cuts, Indices, PREFETCH_BYTES, past_line_ends};
 use crate::limits;
+use crate::platform::prefetch;
 use crate::record::{Cut, Dialect, Ending};
 
 pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
@@ -83,6 +84,7 @@ fn scan<S: Simd, const DELIMITED: bool>(
     let (mut at, mut any_bits, mut saw_cr) = (from, u8x64::splat(simd, 0), false);
     let mut quotes = Quotes { inside: 0, may_open: 1, must_stop: 0, opened_at: 0 };
     for block in text[from..].as_chunks::<64>().0 {
+        prefetch(text, at + PREFETCH_BYTES);
         let block = u8x64::load_array_ref(simd, block);
         let (lfs, mut ends) = (block.simd_eq(lf).to_bitmask(), block.simd_eq(cr).to_bitmask());
         let line_marks = lfs | ends;

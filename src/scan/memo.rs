@@ -1,0 +1,107 @@
+//! Remembers small answers by the bytes that they depend on, since codes and dates come again and again.
+
+use std::ops::Range;
+
+use crate::expr::{Expr, FieldRef, Operation};
+use crate::layout::RecordType;
+use crate::record::{Rows, word_at};
+use crate::value::Value;
+
+const BITS: u32 = 12;
+/// The longest text that is remembered.
+pub const MEMO_BYTES: usize = 16;
+
+#[derive(Clone, Copy)]
+struct Entry {
+    text: [u64; 2],
+    /// The question and the text's length.
+    tag: u64,
+    answer: u8,
+}
+
+#[derive(Default)]
+pub(super) struct Memo(Option<Box<[Entry; 1 << BITS]>>);
+
+/// A [`Memo`], ready for one question about one chunk's text.
+pub(super) struct Recall<'a> {
+    entries: &'a mut [Entry; 1 << BITS],
+    text: &'a [u8],
+    question: u64,
+    /// A narrowed text is not: it has one stand-in for many characters.
+    is_exact: bool,
+}
+
+impl Memo {
+    /// `question` is any number that stands for the same question in every chunk.
+    pub fn on<'a>(&'a mut self, rows: &'a Rows, question: usize) -> Recall<'a> {
+        let entries =
+            self.0.get_or_insert_with(|| Box::new([Entry { text: [0; 2], tag: u64::MAX, answer: 0 }; 1 << BITS]));
+        Recall { entries, text: rows.text(), question: (question as u64) << 5, is_exact: rows.is_exact() }
+    }
+}
+
+impl Recall<'_> {
+    /// What `work` gave before for the same text, or gives now.
+    #[inline(always)]
+    pub fn get(&mut self, span: Range<usize>, work: impl FnOnce() -> u8) -> u8 {
+        let length = span.end - span.start;
+        let word = |start: usize, length: usize| {
+            word_at(self.text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
+        };
+        let text = match length {
+            _ if length > MEMO_BYTES || !self.is_exact && !self.text[span.clone()].is_ascii() => return cold(work),
+            ..=8 => [word(span.start, length), 0],
+            _ => [word(span.start, 8), word(span.start + 8, length - 8)],
+        };
+        let tag = self.question | length as u64;
+        let hash = (text[0] ^ text[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+        let entry = &mut self.entries[(hash >> (64 - BITS)) as usize];
+        if (entry.text[0] ^ text[0]) | (entry.text[1] ^ text[1]) | (entry.tag ^ tag) != 0 {
+            *entry = Entry { text, tag, answer: cold(work) };
+        }
+        entry.answer
+    }
+}
+
+/// Keeps rare work out of a tight loop.
+#[cold]
+#[inline(never)]
+pub(super) fn cold<T>(work: impl FnOnce() -> T) -> T {
+    work()
+}
+
+/// The positions or columns that hold all that these expressions read, if they read nothing else.
+pub(super) fn footprint<'a>(
+    exprs: impl IntoIterator<Item = &'a Expr>,
+    record: &RecordType,
+    is_delimited: bool,
+) -> Option<Range<u32>> {
+    let whole = |expr: &Expr| match expr {
+        Expr::Constant(Value::Number(number)) => u32::try_from(number.to_i64()?).ok(),
+        _ => None,
+    };
+    let mut parts: Vec<Option<Range<u32>>> = Vec::new();
+    for expr in exprs {
+        expr.walk(&mut |part| match part {
+            Expr::Field(FieldRef::Own(slot)) => parts.push(
+                record.slots[*slot]
+                    .cell
+                    .filter(|cell| record.fields[cell.field].scale.is_none())
+                    .map(|cell| cell.start..cell.end()),
+            ),
+            Expr::Apply(Operation::At, arguments) => parts.push(
+                whole(&arguments[0])
+                    .zip(whole(&arguments[1]))
+                    .filter(|(start, _)| *start > 0 && !is_delimited)
+                    .map(|(start, length)| start - 1..(start - 1).saturating_add(length)),
+            ),
+            Expr::Apply(Operation::Column, arguments) => {
+                parts.push(whole(&arguments[0]).filter(|column| *column > 0).map(|column| column - 1..column))
+            }
+            Expr::Field(_) | Expr::Property(_) => parts.push(None),
+            _ => {}
+        });
+    }
+    let covered = parts.into_iter().reduce(|a, b| a.zip(b).map(|(a, b)| a.start.min(b.start)..a.end.max(b.end)))?;
+    covered.filter(|_| record.continued_by.is_none())
+}
