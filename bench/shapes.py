@@ -99,6 +99,24 @@ def built_in(name):
     return (PROJECT / "layouts" / f"{name}.toml").read_text(), lambda rng, size: (b"", *repeated(lambda: sample, size), b"")
 
 
+def claims():
+    """X12 as large files have it: thousands of transactions of some forty segments in each interchange."""
+    def transaction(rng, number):
+        segments = [f"ST*837*{number:04}", f"BHT*0019*00*{rng.randrange(10**6)}*{day(rng)}*0930*CH", "HL*1**20*1", "NM1*85*2*SAMPLE CLINIC*****XX*1234567893"]
+        for level in range(2, rng.randint(3, 6)):
+            segments += [f"HL*{level}*1*22*0", "SBR*P*18*******CI", f"NM1*IL*1*{rng.choice(NAMES)}*{rng.choice(NAMES)}****MI*{rng.randrange(10**9)}",
+                         f"N3*{rng.randrange(999)} SAMPLE STREET", "N4*SPRINGFIELD*IL*62701", f"DMG*D8*{day(rng)}*F",
+                         f"CLM*{rng.randrange(10**8)}*{rng.randrange(999)}***11:B:1*Y*A*Y*Y", "HI*ABK:J0190"]
+            for line in range(rng.randint(1, 3)):
+                segments += [f"LX*{line + 1}", f"SV1*HC:{rng.randrange(10**5):05}*{rng.randrange(300)}*UN*1***1", f"DTP*472*D8*{day(rng)}"]
+        return "~".join([*segments, f"SE*{len(segments) + 1}*{number:04}~"])
+
+    def interchange(rng):
+        head = f"ISA*00*{'':10}*00*{'':10}*ZZ*{'SENDER':15}*ZZ*{'RECEIVER':15}*260114*0930*^*00501*000000001*0*T*:~GS*HC*S*R*20260114*0930*1*X*005010~"
+        return (head + "".join(transaction(rng, number) for number in range(1, 2001)) + "GE*2000*1~IEA*1*000000001~").encode()
+    return built_in("x12")[0], lambda rng, size: (b"", *repeated(lambda: interchange(rng), size), b"")
+
+
 def repeated(piece, size):
     block = bytearray()
     while len(block) < min(size, BLOCK_BYTES):
@@ -123,6 +141,7 @@ SHAPES = {
     "csv-accents": ("csv", lambda: table(names=ACCENTED, ending="\r\n")),
     "500-columns": ("csv", lambda: table(sets=100)),
     "csv-all-wrong": ("csv", lambda: table(surplus=",")),
+    "x12-claims": (None, claims),
     **{name: (None, lambda name=name: built_in(name)) for name in "nacha x12 hl7 bai2 aba cnab240 cfonb120 metro2 norma43 nem12".split()},
 }
 

@@ -136,7 +136,8 @@ fn apply<'a>(operation: Operation, arguments: &'a [Expr], scope: &dyn Scope<'a>)
                 &rest[..skip(rest, length)]
             })
         }
-        Checksum => checksum(&first.text(scope)?, &arguments[1].text(scope)?).map_or(Value::Unreadable, Value::from),
+        Checksum => checksum(first.text(scope)?.as_bytes(), arguments[1].text(scope)?.as_bytes())
+            .map_or(Value::Unreadable, Value::from),
         If => match first.eval(scope) {
             Value::Unreadable => Value::Unreadable,
             test => arguments[if test.is_true() { 1 } else { 2 }].eval(scope),
@@ -173,10 +174,15 @@ fn decide<'a>(decisive: bool, values: impl Iterator<Item = Value<'a>>) -> Value<
 }
 
 /// Each digit times its weight; the weights repeat. `None` unless both are digits alone.
-fn checksum(digits: &str, weights: &str) -> Option<i64> {
-    let digit = |byte: u8| char::from(byte).to_digit(10).map(i64::from);
-    let mut weights = weights.bytes().cycle();
-    digits.bytes().map(|byte| Some(digit(byte)? * digit(weights.next()?)?)).sum()
+#[inline]
+pub fn checksum(digits: &[u8], weights: &[u8]) -> Option<i64> {
+    let (mut sum, mut largest) = (0, 0);
+    for digits in digits.chunks(Some(weights.len()).filter(|length| *length > 0)?) {
+        for (digit, weight) in digits.iter().zip(weights).map(|(digit, weight)| (digit ^ b'0', weight ^ b'0')) {
+            (sum, largest) = (sum + i64::from(digit) * i64::from(weight), largest.max(digit).max(weight));
+        }
+    }
+    (largest < 10).then_some(sum)
 }
 
 fn part_of<'a>(text: Cow<'a, str>, part: impl Fn(&str) -> &str) -> Value<'a> {

@@ -10,7 +10,7 @@ mod syntax;
 use std::ops::Range;
 
 pub use bind::{Names, TotalCall, bind, bind_test};
-pub use eval::Scope;
+pub use eval::{Scope, checksum};
 pub use syntax::{Node, Syntax, parse, quoted, spelt_name};
 
 use crate::value::text::nearest;

@@ -13,7 +13,7 @@ const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// How far an unknown record may run, in a file cut by each type's length, before a known code is met.
 const LOST_POSITIONS: usize = 32 << 10;
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub(super) struct Classifier {
     /// In the order in which they are tried.
     candidates: Vec<Candidate>,
@@ -23,7 +23,32 @@ pub(super) struct Classifier {
     table: Vec<Entry>,
     multiplier: u64,
     /// For keys that are not in the table.
-    otherwise: Option<Kind>,
+    otherwise: Kind,
+}
+
+impl Default for Classifier {
+    fn default() -> Classifier {
+        Classifier { candidates: Vec::new(), key_bytes: 0, table: vec![VACANT], multiplier: MULTIPLIER, otherwise: ASK }
+    }
+}
+
+/// The table by value, so that a tight loop keeps it in registers.
+#[derive(Clone, Copy)]
+struct Table<'a> {
+    entries: &'a [Entry],
+    multiplier: u64,
+}
+
+impl Table<'_> {
+    #[inline(always)]
+    fn slot(self, key: u64) -> usize {
+        (key.wrapping_mul(self.multiplier) >> 48) as usize & (self.entries.len() - 1)
+    }
+
+    #[inline(always)]
+    fn entry(self, key: u64) -> Entry {
+        self.entries[self.slot(key)]
+    }
 }
 
 #[derive(Clone)]
@@ -37,14 +62,14 @@ struct Candidate {
 #[derive(Clone, Copy)]
 struct Entry {
     key: u64,
-    /// `None` where the key alone does not decide.
-    kind: Option<Kind>,
+    kind: Kind,
     /// Undecided rows with this key get one type for as long as their parents stay the same.
     alike: bool,
 }
 
-/// Stands for `None` among the kinds while rows are being sorted; no row comes out of the table as a note.
+/// The kind of a row whose key alone does not decide. No row comes out of the table as a note.
 const ASK: Kind = Kind::NOTE;
+const VACANT: Entry = Entry { key: u64::MAX, kind: ASK, alike: false };
 
 #[inline(always)]
 fn key(text: &[u8], start: usize, length: usize) -> u64 {
@@ -104,10 +129,10 @@ impl Classifier {
         let entry = |key: u64, tried: &[(&Candidate, bool)]| {
             let when = |candidate: &Candidate| records[candidate.record].when.as_ref();
             let kind = match tried.first() {
-                None => Some(Kind::UNKNOWN),
-                Some((first, true)) if when(first).is_none() => Some(Kind::of(first.record)),
-                Some((first, true)) if first.needs_context => Some(Kind::UNDECIDED),
-                Some(_) => None,
+                None => Kind::UNKNOWN,
+                Some((first, true)) if when(first).is_none() => Kind::of(first.record),
+                Some((first, true)) if first.needs_context => Kind::UNDECIDED,
+                Some(_) => ASK,
             };
             Entry {
                 key,
@@ -130,27 +155,26 @@ impl Classifier {
 
     /// Tries multipliers, and then larger tables, until no two keys share a slot.
     fn fill_table(&mut self, entries: &[Entry]) {
-        let vacant = Entry { key: u64::MAX, kind: None, alike: false };
         for attempt in 0..64 {
             self.table =
                 vec![
-                    vacant;
+                    VACANT;
                     (4 * entries.len()).next_power_of_two().max(16).saturating_mul(1 << (attempt / 8)).min(1 << 16)
                 ];
             self.multiplier = self.multiplier.wrapping_mul(MULTIPLIER) | 1;
             if entries.iter().all(|entry| {
-                let slot = self.slot(entry.key);
-                std::mem::replace(&mut self.table[slot], *entry).key == vacant.key
+                let slot = self.table().slot(entry.key);
+                std::mem::replace(&mut self.table[slot], *entry).key == VACANT.key
             }) {
                 return;
             }
         }
-        (self.table, self.otherwise) = (vec![vacant; 16], None);
+        (self.table, self.otherwise) = (vec![VACANT], ASK);
     }
 
     #[inline(always)]
-    fn slot(&self, key: u64) -> usize {
-        (key.wrapping_mul(self.multiplier) >> 48) as usize & (self.table.len() - 1)
+    fn table(&self) -> Table<'_> {
+        Table { entries: &self.table, multiplier: self.multiplier }
     }
 
     /// The start of a row's code as one number. Rows with one code have one key.
@@ -164,28 +188,30 @@ impl Classifier {
         let reader = rows.reader().clone();
         let (dialect, count) = (reader.dialect(), rows.sizes.len());
         let mut kinds = std::mem::take(&mut rows.kinds);
-        let (locator, otherwise) = (rows.locator(), self.otherwise.unwrap_or(ASK));
-        let look_up = |key: u64| {
-            let entry = &self.table[self.slot(key)];
-            if entry.key == key { entry.kind.unwrap_or(ASK) } else { otherwise }
+        let (locator, otherwise, table) = (rows.locator(), self.otherwise, self.table());
+        let look_up = move |key: u64| {
+            let entry = table.entry(key);
+            std::hint::select_unpredictable(entry.key == key, entry.kind, otherwise)
         };
         kinds.clear();
-        let contents = rows.cuts.starts.iter().zip(&rows.cuts.ends);
-        if self.key_bytes == 0 {
-            kinds.extend(contents.map(|(start, end)| if start == end { ASK } else { otherwise }));
+        kinds.resize(count, ASK);
+        let rows_and_kinds = rows.cuts.starts.iter().zip(&rows.cuts.ends).zip(&mut kinds);
+        let (code_at, key_bytes, text) = (dialect.code_at, self.key_bytes, locator.text);
+        if key_bytes == 0 {
+            rows_and_kinds.for_each(|((start, end), kind)| *kind = if start == end { ASK } else { otherwise });
         } else if rows.wrapped {
-            kinds.resize(count, ASK);
-        } else if dialect.is_delimited() {
-            kinds.extend(contents.enumerate().map(|(row, (start, end))| {
-                if start == end { ASK } else { look_up(self.key_of(&locator, row, dialect.code_at, true)) }
-            }));
+            // Every row is asked in full.
+        } else if dialect.is_delimited() || rows.multibyte && code_at > 0 {
+            let is_delimited = dialect.is_delimited();
+            for (row, (_, kind)) in rows_and_kinds.enumerate().filter(|(_, ((start, end), _))| start != end) {
+                *kind = look_up(self.key_of(&locator, row, code_at, is_delimited));
+            }
         } else {
-            // A row that is too short, or whose code may have moved with wider characters, is asked in full.
-            let (code_at, key_bytes, moved) = (dialect.code_at, self.key_bytes, rows.multibyte && dialect.code_at > 0);
-            kinds.extend(contents.zip(&rows.sizes).map(|((start, end), size)| {
-                let kind = look_up(key(locator.text, *start as usize + code_at, key_bytes));
-                if ((end - start) as usize) < code_at + key_bytes || moved && *size != end - start { ASK } else { kind }
-            }));
+            let (mask, length, least) =
+                (key(&[0xFF; 8], 0, key_bytes) << 8 >> 8, key(&[], 0, key_bytes), (code_at + key_bytes) as u32);
+            for ((start, _), kind) in rows_and_kinds.filter(|((start, end), _)| *end - *start >= least) {
+                *kind = look_up(word_at(text, *start as usize + code_at) & mask | length);
+            }
         }
         rows.kinds = kinds;
         self.settle(rows);
@@ -293,7 +319,7 @@ impl Rows {
     pub fn likeness(&self, row: usize) -> Option<u64> {
         let (classifier, dialect) = (&self.reader().classifier, self.reader().dialect());
         let key = classifier.key_of(&self.locator(), row, dialect.code_at, dialect.is_delimited());
-        let entry = &classifier.table[classifier.slot(key)];
+        let entry = classifier.table().entry(key);
         let is_an_end = Some(self.offset(row)) == dialect.first || self.offset(row + 1) > dialect.last;
         (entry.key == key && entry.alike && !self.wrapped && !is_an_end).then_some(key)
     }

@@ -171,7 +171,7 @@ impl Chunk {
         &from[..from.iter().take_while(|finding| finding.offset == offset).count()]
     }
 
-    /// The controls of the groups that it holds whole. In a scan, passed ones past its limit may be left out.
+    /// The controls of the groups that it holds whole.
     pub fn controls(&self) -> &[Control] {
         &self.controls
     }

@@ -5,7 +5,7 @@
 
 use super::Chunk;
 use super::memo::{MEMO_BYTES, Memo, cold, footprint};
-use crate::expr::{Expr, FieldRef, Operation};
+use crate::expr::{Expr, FieldRef, Operation, checksum};
 use crate::layout::{Cell, Check, FieldKind, RecordType};
 use crate::record::{Row, word_at};
 use crate::value::{Decimal, NumberFormat, Storage, Value};
@@ -175,6 +175,24 @@ impl<'a> Evaluator<'a> {
                     _ => return None,
                 };
                 Some(self.read(expr, Some(place?), &NumberFormat::PLAIN))
+            }
+            Expr::Apply(Operation::Checksum, parts) => {
+                let [Expr::Field(FieldRef::Own(slot)), Expr::Constant(Value::Text(weights))] = &parts[..] else {
+                    return None;
+                };
+                let cell = self.record.slots[*slot].cell.filter(|cell| {
+                    self.is_plain(cell) && matches!(self.record.fields[cell.field].kind, FieldKind::Text)
+                })?;
+                let (rows, mut values) = (self.chunk.rows(), Vec::with_capacity(self.rows.len()));
+                let text = rows.is_ascii().then(|| rows.text())?;
+                rows.locator().each(self.rows, cell.start, cell.width, |_, span| {
+                    values.push(
+                        checksum(&text[span.clone()], weights.as_bytes())
+                            .filter(|_| !span.is_empty())
+                            .unwrap_or(UNSURE),
+                    )
+                });
+                Some(Column { values, scale: 0 })
             }
             Expr::Apply(Multiply, parts) => {
                 let (left, right) = (self.number(&parts[0])?, self.number(&parts[1])?);

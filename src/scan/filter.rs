@@ -1,12 +1,16 @@
 //! Chooses a chunk's rows by an expression that a user typed.
 
 use regex::bytes::Regex;
+use regex_syntax::hir::HirKind;
 
 use super::{Chunk, Depth};
 use crate::expr::{Expr, FieldRef, Mistake, Operation, Property, Type};
 use crate::layout::{Layout, Query};
 use crate::record::Kind;
 use crate::source::Charset;
+
+/// Plain text this long in a pattern is rare enough to search for by itself.
+const RARE_BYTES: usize = 5;
 
 #[derive(Clone, Debug)]
 pub struct Filter {
@@ -33,9 +37,17 @@ fn needle(expr: &Expr) -> Option<Regex> {
     match expr {
         Expr::Apply(Operation::And, parts) => parts.iter().find_map(needle),
         Expr::Matches(text, pattern) if **text == Expr::Property(Property::Text) => {
-            // Anchors and word edges mean other things in a chunk than in a row.
-            let is_free = regex_syntax::parse(pattern.0.as_str()).ok()?.properties().look_set().is_empty();
-            is_free.then(|| Regex::new(pattern.0.as_str()).ok())?
+            let whole = regex_syntax::parse(pattern.0.as_str()).ok()?;
+            let parts =
+                if let HirKind::Concat(parts) = whole.kind() { &parts[..] } else { std::slice::from_ref(&whole) };
+            let literals = parts.iter().filter_map(|part| {
+                if let HirKind::Literal(text) = part.kind() { str::from_utf8(&text.0).ok() } else { None }
+            });
+            match literals.max_by_key(|text| text.len()).filter(|text| text.len() >= RARE_BYTES) {
+                Some(text) => Regex::new(&regex::escape(text)).ok(),
+                // Anchors and word edges mean other things in a chunk than in a row.
+                None => Regex::new(pattern.0.as_str()).ok().filter(|_| whole.properties().look_set().is_empty()),
+            }
         }
         _ => None,
     }

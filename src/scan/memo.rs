@@ -20,7 +20,7 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Memo(Option<Box<[Entry; 1 << BITS]>>);
+pub(super) struct Memo(Vec<Entry>);
 
 /// A [`Memo`], ready for one question about one chunk's text.
 pub(super) struct Recall<'a> {
@@ -34,8 +34,10 @@ pub(super) struct Recall<'a> {
 impl Memo {
     /// `question` is any number that stands for the same question in every chunk.
     pub fn on<'a>(&'a mut self, rows: &'a Rows, question: usize) -> Recall<'a> {
-        let entries =
-            self.0.get_or_insert_with(|| Box::new([Entry { text: [0; 2], tag: u64::MAX, answer: 0 }; 1 << BITS]));
+        if self.0.is_empty() {
+            self.0.resize(1 << BITS, Entry { text: [0; 2], tag: u64::MAX, answer: 0 });
+        }
+        let entries = self.0.first_chunk_mut().expect("it was just filled");
         Recall { entries, text: rows.text(), question: (question as u64) << 5, is_exact: rows.is_exact() }
     }
 }

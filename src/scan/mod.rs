@@ -95,6 +95,8 @@ pub struct Scanner {
     pub depth: Depth,
     /// How many findings of each cluster, and controls of each outcome, the summary keeps.
     pub limit: usize,
+    /// Past `limit`, passed controls are only counted, and left out of their chunks. That is much quicker.
+    pub is_brief: bool,
     pub cancel: Cancel,
     /// Verdicts from an earlier scan, which each chunk then knows as soon as it is read. The summary
     /// of a scan that has them counts them twice, so use the earlier one.
@@ -117,7 +119,15 @@ impl Scanner {
             .clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
         let sieves = reader.layout().records.iter().map(|record| sieve::Sieve::for_record(record, &reader)).collect();
         let plan = Arc::new(Plan { reader, sieves, seen: Mutex::default() });
-        Scanner { plan, chunk_bytes, depth: Depth::Checks, limit: 100, cancel: Cancel::default(), late: None }
+        Scanner {
+            plan,
+            chunk_bytes,
+            depth: Depth::Checks,
+            limit: 100,
+            is_brief: false,
+            cancel: Cancel::default(),
+            late: None,
+        }
     }
 
     pub fn reader(&self) -> &Arc<Reader> {
@@ -142,9 +152,14 @@ impl Scanner {
         (index * self.chunk_bytes, (index + 1) * self.chunk_bytes)
     }
 
+    /// For a listener that does not look at passed controls.
+    pub fn brief(&self) -> Scanner {
+        Scanner { is_brief: true, ..self.clone() }
+    }
+
     /// Scans the file for its summary alone.
     pub fn summarize(&self) -> Result<Summary> {
-        self.follow(|_, _| {})
+        self.brief().follow(|_, _| {})
     }
 
     /// Scans the file, and shows `visit` each chunk in order, with the summary so far.
@@ -201,7 +216,7 @@ impl Scanner {
 
     fn finish(&self, chunk: &mut Chunk, scratch: &mut check::Scratch) {
         if self.depth == Depth::Checks {
-            chunk.check(scratch, self.limit);
+            chunk.check(scratch, if self.is_brief { self.limit } else { usize::MAX });
         }
         if let Some(late) = &self.late {
             chunk.learn(late);

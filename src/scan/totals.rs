@@ -1,6 +1,7 @@
 //! Counts and sums, and the checks that wait for them.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use smallvec::SmallVec;
@@ -220,12 +221,13 @@ impl Chunk {
             return;
         }
         sums.running.resize_with(layout.measures.len(), Running::default);
-        let mut amounts = Vec::new();
+        let (mut amounts, placed) = (Vec::new(), vec![OnceCell::new(); layout.records.len()]);
         for (measure, running) in layout.measures.iter().zip(&mut sums.running) {
             if let Measure::Rows(measure) = measure {
-                self.run_through(measure, running, columns, &mut amounts);
+                self.run_through(measure, running, columns, &mut amounts, &placed[measure.record]);
             }
         }
+        drop(placed);
         let (only_counts, mut passed) = (sums.listed > limit, 0);
         let (mut controls, mut findings) = (std::mem::take(&mut self.controls), Vec::new());
         let is_whole = |instance: usize| !self.is_carried(instance) && self.instances[instance].is_closed();
@@ -378,12 +380,14 @@ impl Chunk {
     }
 
     /// `amounts` holds the columns that earlier measures added up, since debits and credits share theirs.
+    /// `placed` holds the rows of a type whose fields must be placed row by row, so that it is done once.
     fn run_through<'a>(
-        &self,
+        &'a self,
         measure: &'a RowMeasure,
         running: &mut Running,
         columns: &mut Columns,
         amounts: &mut Vec<(usize, &'a Expr, Option<Column>)>,
+        placed: &OnceCell<Vec<Row<'a>>>,
     ) {
         let (record, list) = (&self.layout().records[measure.record], self.rows_of(Kind::of(measure.record)));
         running.before.clear();
@@ -426,7 +430,12 @@ impl Chunk {
             let mut units = units & passes.wrapping_neg();
             if units == UNSURE || passes == UNSURE {
                 units = cold(|| {
-                    let amount = amount(&self.row(list[place] as usize), measure);
+                    let row = |row: &u32| self.row(*row as usize);
+                    let amount = if is_single {
+                        amount(&row(&list[place]), measure)
+                    } else {
+                        amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure)
+                    };
                     let units = amount.and_then(|amount| Column::units(amount, running.scale));
                     running.odd.extend(units.is_none().then_some((place, amount)));
                     units.unwrap_or(0)

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 
 use anyhow::Result;
+use fearless_simd::{Level, dispatch, prelude::*, u16x32};
 
 use super::chunk::{Chunk, Instance, Run};
 use super::{Depth, Finding, GroupId};
@@ -67,17 +68,46 @@ impl Checkpoint {
     }
 }
 
+/// Pushing row by row waits on the last push to the same list, so where 64 rows have few kinds, each
+/// kind's rows are picked out at once.
+#[inline(always)]
+fn sort<S: Simd>(simd: S, kinds: &[Kind], buckets: &mut [Vec<u32>]) {
+    const FEW: usize = 4;
+    for (block, first) in kinds.chunks(64).zip((0u32..).step_by(64)) {
+        let mut left = u64::MAX >> (64 - block.len());
+        if let Some(block) = block.first_chunk::<64>() {
+            let halves = [0, 32].map(|half| u16x32::from_fn(simd, |lane| block[half + lane].index() as u16));
+            for _ in 0..FEW {
+                let Some(kind) = block.get(left.trailing_zeros() as usize) else { break };
+                let mut rows = halves[0].simd_eq(kind.index() as u16).to_bitmask()
+                    | halves[1].simd_eq(kind.index() as u16).to_bitmask() << 32;
+                left &= !rows;
+                if rows == u64::MAX {
+                    buckets[kind.index()].extend(first..first + 64);
+                } else {
+                    buckets[kind.index()].extend((0..rows.count_ones()).map(move |_| first + take_lowest(&mut rows)));
+                }
+            }
+        }
+        while left != 0 {
+            let row = take_lowest(&mut left);
+            buckets[block[row as usize].index()].push(first + row);
+        }
+    }
+}
+
+#[inline(always)]
+fn take_lowest(bits: &mut u64) -> u32 {
+    let lowest = bits.trailing_zeros();
+    *bits &= bits.wrapping_sub(1);
+    lowest
+}
+
 impl Chunk {
-    /// Sorts the rows by kind, unless some are undecided. It needs no checkpoint, so it runs in parallel.
+    /// Sorts the rows by kind. It needs no checkpoint, so it runs in parallel.
     pub(super) fn sort(&mut self) {
         self.buckets.iter_mut().for_each(Vec::clear);
-        let kinds = self.rows.kinds();
-        match kinds.first() {
-            Some(first) if kinds.iter().fold(true, |same, kind| same & (kind == first)) => {
-                self.buckets[first.index()].extend(0..kinds.len() as u32)
-            }
-            _ => kinds.iter().zip(0..).for_each(|(kind, row)| self.buckets[kind.index()].push(row)),
-        }
+        dispatch!(Level::new(), simd => sort(simd, self.rows.kinds(), &mut self.buckets));
     }
 
     fn reset(&mut self, entry: Checkpoint, is_placed: bool) {
@@ -134,9 +164,10 @@ impl Chunk {
         } else if needs_groups && !layout.groups.is_empty() {
             let (mut events, mut count) = (std::mem::take(&mut self.events), 0);
             events.resize(events.len().max(self.rows.len() + 1), (0, 0));
+            let automaton = &layout.automaton;
             // No branch here: which rows open a group is too irregular to predict.
             for (kind, row) in self.rows.kinds().iter().zip(0..) {
-                let (next, effect) = layout.automaton.step(state, kind.index());
+                let (next, effect) = automaton.step(state, kind.index());
                 events[count] = (row, effect);
                 (state, count) = (next, count + usize::from(effect != 0));
             }

@@ -130,7 +130,7 @@ impl Document {
         let (own_scanner, own_feed) = (scanner.clone(), feed.clone());
         let scan = Job::spawn(move |work| {
             let mut fed = (0, 0);
-            work.scanner(&own_scanner).follow(|chunk, summary| {
+            work.scanner(&own_scanner.brief()).follow(|chunk, summary| {
                 let (start, end, mut findings) = (chunk.rows().start(), chunk.rows().end(), [0; 2]);
                 chunk.findings().iter().for_each(|finding| {
                     findings[finding.severity as usize] |=

@@ -5,7 +5,7 @@ mod slow;
 
 use proptest::prelude::*;
 use reclens::record::Context;
-use reclens::scan::{Outcome, Scanner};
+use reclens::scan::{Outcome, Scanner, Summary};
 
 use crate::screen::choice;
 use crate::support::seeded;
@@ -60,6 +60,16 @@ fn fast(model: &Model, text: &str, chunk_bytes: usize) -> Answer {
         let passed = (control.outcome != Outcome::NotChecked).then_some(control.outcome == Outcome::Passed);
         answer.controls.push((control.line, scanner.layout().checks[control.check].text.clone(), observed, passed));
     }
+    // Counting passed controls without listing them takes another path, which must come to the same.
+    scanner.limit = 0;
+    let brief = scanner.summarize().unwrap();
+    let counts = |summary: &Summary| {
+        (
+            summary.errors,
+            [Outcome::Passed, Outcome::Failed, Outcome::NotChecked].map(|outcome| summary.control_count(outcome)),
+        )
+    };
+    assert_eq!(counts(&brief), counts(&summary));
     answer
 }
 
