@@ -106,7 +106,7 @@ impl Export {
         }
         let depth = if request.no_check { router.depth() } else { Depth::Checks };
         Ok(Export {
-            scanner: Scanner { depth, late: None, ..scanner.brief() },
+            scanner: Scanner { depth, late: None, is_brief: request.mend.is_empty(), ..scanner.clone() },
             request: request.clone(),
             raw: Raw::new(reader, request, Recoder::new(reader, request, &router)?)?,
             router,

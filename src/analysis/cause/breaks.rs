@@ -130,7 +130,8 @@ pub fn run_together(row: &Row) -> Option<Damage> {
     };
     let places: Vec<(usize, usize)> = if dialect.is_delimited() {
         // With optional columns, the first row may end in any of them.
-        let columns = row.extent().least().min(expected).max(1) - 1..expected;
+        let last = expected.min(row.size());
+        let columns = row.extent().least().min(last).max(1) - 1..last;
         let within = columns.rev().map(|column| row.offsets_of(column..column + 1));
         within.flat_map(|column| (column.start..=column.end).step_by(reader.unit_bytes())).map(|at| (at, at)).collect()
     } else {
