@@ -21,7 +21,7 @@ import pyte
 from PIL import Image, ImageDraw, ImageFont
 
 HERE = Path(__file__).resolve().parent
-WIDE, SMALL = (150, 34), (80, 24)
+WIDE, SMALL = (160, 36), (80, 24)
 DOWN, RIGHT, ENTER, TAB, ESC = "\x1b[B", "\x1b[C", "\r", "\t", "\x1b"
 
 # name: (arguments, size, theme, keys). A name that ends in .gif gets a frame for each item of keys.

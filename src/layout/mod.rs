@@ -101,6 +101,14 @@ impl Layout {
 
     /// This layout, with a header row's names as the fields of the records that list none.
     pub fn with_columns(&self, names: &[String]) -> Result<Layout, LayoutError> {
+        if names.len() > crate::limits::FIELDS {
+            let message = format!(
+                "the header row names {} columns, and a record may have {} at most",
+                names.len(),
+                crate::limits::FIELDS
+            );
+            return Err(self.text.error(vec![Problem::new(Place::top("file").key("header"), message)]));
+        }
         compile::compile(self.text.clone(), self.spec.clone(), Some(names))
     }
 

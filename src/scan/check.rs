@@ -168,7 +168,7 @@ impl Chunk {
             self.rows.faults().iter().any(|(_, fault)| !matches!(fault, Fault::LineEnd { .. })),
         );
         if record.shape.takes_any_size() && !has_faults {
-            return Some((0, u32::MAX));
+            return Some((0, limits::REPEATS as u32));
         }
         if has_faults || record.shape.varies() || self.layout().own_length.is_some() || record.continued_by.is_some() {
             return None;

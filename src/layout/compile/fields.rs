@@ -45,10 +45,14 @@ impl Compiler<'_> {
             _ if !self.is_delimited() => vec![FieldSpec { rest: true, ..named("text") }].into(),
             None => vec![named("column")].into(),
             Some(columns) => {
-                let mut names = IndexSet::new();
-                for (index, name) in columns.iter().enumerate() {
-                    let name =
-                        if name.trim().is_empty() { format!("column_{}", index + 1) } else { name.trim().into() };
+                let (mut names, mut uses) = (IndexSet::new(), IndexMap::new());
+                for (index, name) in columns.iter().map(|name| name.trim()).enumerate() {
+                    // Counting a name's uses spares a search through all its earlier suffixes.
+                    let name = match *uses.entry(name).and_modify(|count| *count += 1).or_insert(1) {
+                        _ if name.is_empty() => format!("column_{}", index + 1),
+                        1 => name.into(),
+                        count => format!("{name}_{count}"),
+                    };
                     names.insert(distinct_name(&name, |name| {
                         names.contains(name) || name.eq_ignore_ascii_case("filler")
                     }));

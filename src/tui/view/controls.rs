@@ -62,11 +62,16 @@ pub fn lines(session: &Session, at: &At, width: usize, height: usize) -> Vec<Lin
             None => _ = sections.pop(),
         }
     }
-    let name = |control: &Control| match layout.checks[control.check].on {
-        Symbol::Record(record) => {
-            format!("{}{}", layout.records[record].fields[control.cell.field].name, control.cell.index)
-        }
-        Symbol::Group(_) => String::new(),
+    let name = |control: &Control| {
+        let Symbol::Record(own) = layout.checks[control.check].on else { return String::new() };
+        let (record, field) = (&layout.records[own], &layout.records[own].fields[control.cell.field].name);
+        // A header and a trailer of one group may both declare the same thing.
+        let is_namesake = |other: &Control| {
+            other.scope == control.scope
+                && matches!(layout.checks[other.check].on, Symbol::Record(of) if of != own && layout.records[of].fields[other.cell.field].name == *field)
+        };
+        let is_shared = sections.iter().flat_map(|section| &section.controls).any(is_namesake);
+        format!("{}{field}{}", if is_shared { format!("{}.", record.name) } else { String::new() }, control.cell.index)
     };
     let side = |value: &Value| match value {
         Value::Null => "blank".into(),

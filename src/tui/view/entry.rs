@@ -15,6 +15,8 @@ pub struct Entry {
     pub line: Option<u64>,
     pub hue: Hue,
     pub glyphs: Vec<Glyph>,
+    /// The row has more beyond its last glyph.
+    pub goes_on: bool,
     /// The groups around it, outermost first.
     pub brackets: Vec<Bracket>,
     pub severity: Option<Severity>,
@@ -45,11 +47,13 @@ impl Entry {
                 _ => description.problem,
             }
         });
+        let glyphs = glyphs(&row, &head, &faults, columns, with_ending);
         Entry {
             spot: at.spot(),
             line: at.chunk.line(at.index),
             hue: Hue::of(&head),
-            glyphs: glyphs(&row, &head, &faults, columns, with_ending),
+            goes_on: glyphs.last().is_some_and(|last| last.bytes.end < row.content_range().end),
+            glyphs,
             brackets: brackets(at, document),
             severity: worst.map(|finding| finding.severity),
             faulty: faults

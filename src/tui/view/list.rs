@@ -268,6 +268,9 @@ fn text_of(entry: &Entry, session: &Session, focus: &Focus, width: usize) -> Lin
         }
     });
     let mut line = Line::from_iter(spans);
+    if let Some(last) = line.spans.last_mut().filter(|_| entry.goes_on) {
+        *last = Span::styled("›", theme.accent());
+    }
     let folded = session.fold_around(entry.spot).map(|id| {
         let end = session.document.end_of(id).ok().flatten().and_then(|end| session.document.at(end));
         let lines = end.and_then(|end| Some(end.chunk.line(end.index)? - entry.line?));
@@ -279,7 +282,7 @@ fn text_of(entry: &Entry, session: &Session, focus: &Focus, width: usize) -> Lin
         .zip(entry.severity)
         .map(|(remark, severity)| (format!("← {remark}"), theme.severity(severity).1.not_bold()));
     // A remark may take the place of blanks at the end, but not of text.
-    let is_spare = |glyph: &&Glyph| glyph.symbol == ' ' && glyph.part != Part::Surplus && !is_cursor;
+    let is_spare = |glyph: &&Glyph| glyph.symbol == ' ' && glyph.part != Part::Surplus && !is_cursor && !entry.goes_on;
     for (text, style) in folded.into_iter().chain(remark) {
         let lacking = (line.width() + 2 + text.chars().count()).saturating_sub(width);
         line.spans.truncate(

@@ -22,6 +22,8 @@ use glyphs::Part;
 
 /// From this width the panes stand beside the rows; below it they stack.
 const WIDE: u16 = 120;
+/// About what the gutter and the scrollbar take beside a row.
+const GUTTER: u32 = 12;
 const WHEEL_ROWS: usize = 3;
 
 #[derive(Default)]
@@ -61,9 +63,12 @@ impl View {
 
     /// Gives what is left for the rows.
     fn panes_beside(&mut self, frame: &mut Frame, body: Rect, session: &Session, at: &At) -> Rect {
-        let [rows, side] =
-            Layout::horizontal([Constraint::Fill(1), Constraint::Length((body.width * 3 / 8).clamp(50, 72))])
-                .areas(body);
+        // The panes give way to records of a known length, as far as they can spare the room.
+        let records = session.document.layout().records.iter();
+        let longest = records.filter_map(|record| record.lengths.iter().max().copied()).max().unwrap_or(0);
+        let spare = u32::from(body.width).saturating_sub(longest.saturating_add(GUTTER)) as u16;
+        let width = (body.width * 3 / 8).clamp(50, 72).min(spare.max(46));
+        let [rows, side] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(width)]).areas(body);
         let block =
             Block::new().borders(Borders::LEFT).border_style(session.theme.faint()).padding(Padding::horizontal(1));
         let inside = block.inner(side);

@@ -54,9 +54,11 @@ pub fn choices<'a>(
     chosen: Option<usize>,
     width: usize,
 ) -> Line<'static> {
-    let style = |index| if Some(index) == chosen { theme.selected() } else { theme.faint() };
-    let spans: Vec<Span> =
-        names.enumerate().map(|(index, name)| Span::styled(format!(" {} ", clip(name, 30)), style(index))).collect();
+    let span = |(index, name)| match clip(name, 30) {
+        name if Some(index) == chosen => Span::styled(format!("[{name}]"), Style::new().bold()),
+        name => Span::styled(format!(" {name} "), theme.faint()),
+    };
+    let spans: Vec<Span> = names.enumerate().map(span).collect();
     let last = chosen.unwrap_or(0);
     let first = (0..last)
         .find(|first| spans[*first..=last].iter().map(Span::width).sum::<usize>() + 6 <= width)
