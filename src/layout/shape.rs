@@ -290,7 +290,7 @@ impl Placed {
             if let (Some(times), true) = (times, start >= stop) {
                 // The row has run out; the rest of a count, however large, needs only its size.
                 let rest = u32::try_from(times - repetition).unwrap_or(u32::MAX).saturating_mul(self.cursor - start);
-                self.cursor = self.cursor.saturating_add(rest).min(Cell::REST - 1);
+                self.cursor = self.cursor.saturating_add(rest).min(limits::RECORD_BYTES as u32 + 1);
                 self.extent.end = self.extent.end.max(self.cursor);
                 break;
             }

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::rows::Locator;
 use super::window::word_at;
-use super::{Alone, Context, Kind, Reader, Row, Rows};
+use super::{Alone, Context, Kind, Locator, Reader, Row, Rows};
 use crate::expr::{Expr, Operation, Property};
 
 /// The bytes of a code that a key holds; the eighth is its length.

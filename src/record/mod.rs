@@ -10,9 +10,12 @@
 //! A row's length never includes its line end.
 
 mod classify;
+mod cutting;
 mod dialect;
 mod fault;
 mod frame;
+mod kind;
+mod locator;
 mod parents;
 mod reader;
 mod rewrite;
@@ -22,8 +25,10 @@ mod window;
 
 pub use dialect::{Cut, Dialect, Ending};
 pub use fault::{Fault, Flaw, Sides};
+pub use kind::Kind;
+pub use locator::Locator;
 pub use parents::Parents;
 pub use reader::Reader;
 pub use row::{Alone, Context, Row};
-pub use rows::{Kind, Locator, Rows};
+pub use rows::Rows;
 pub(crate) use window::word_at;

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::totals::{Settling, Tally, add};
+use super::sums::{Tally, add};
+use super::totals::Settling;
 use super::{Chunk, Finding};
 use crate::layout::Layout;
 use crate::record::Context;

@@ -3,7 +3,7 @@
 use super::column::{Columns, TRUE};
 use super::memo::{Memo, cold};
 use super::sieve::Sieve;
-use super::totals::Sums;
+use super::sums::Sums;
 use super::{Chunk, Finding};
 use crate::layout::spec::Severity;
 use crate::layout::{Cell, RecordType};

@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::totals::{Tally, Waiting, add};
+use super::sums::{Tally, add};
+use super::totals::Waiting;
 use super::{Chunk, Control, Depth, Finding, Summary};
 use crate::layout::spec::Severity;
 use crate::limits;

@@ -22,6 +22,7 @@ pub mod score;
 mod sieve;
 mod stencil;
 mod summary;
+mod sums;
 mod totals;
 mod unique;
 mod walk;
@@ -38,7 +39,7 @@ pub use filter::Filter;
 pub use finding::{Control, Finding, GroupId, Outcome, Status};
 pub use ledger::Late;
 pub use summary::{Cluster, Summary};
-pub use totals::{Tally, amount};
+pub use sums::{Tally, amount};
 pub use walk::Checkpoint;
 
 use crate::layout::Layout;

@@ -41,7 +41,9 @@ fn undo(row: &Row, at: u32, surplus: i64) -> Option<Vec<Edit>> {
     let (reader, count) = (row.reader(), surplus.unsigned_abs() as u32);
     let column = |column: u32| row.offsets_of(column..column + 1);
     Some(match (reader.delimiter(), surplus > 0) {
-        (Some(_), true) if at + count == row.size() => vec![Edit::new(column(at - 1).end..row.content_range().end, [])],
+        (Some(_), true) if at + count == row.size() => {
+            vec![Edit::new(column(at.checked_sub(1)?).end..row.content_range().end, [])]
+        }
         (Some(_), true) => (at..at + count).map(|at| Edit::new(column(at).end..column(at + 1).start, [])).collect(),
         (None, true) => vec![Edit::new(row.offsets_of(at..at + count), [])],
         (filling, false) => {
