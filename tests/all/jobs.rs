@@ -16,7 +16,7 @@ fn open(file: &str, verdict: &str) -> (Folder, Pty) {
 fn choose(pty: &mut Pty, choices: &[(&str, usize)]) {
     pty.send("x").wait_for("▶ Split");
     for (label, steps) in choices {
-        let screen = pty.parser.screen().contents();
+        let screen = pty.wait_for(&format!(" {label}  ")).parser.screen().contents();
         let row = |text: &str| {
             screen.lines().position(|line| line.contains(text)).unwrap_or_else(|| panic!("no {text} on\n{screen}"))
         };
