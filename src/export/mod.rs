@@ -105,8 +105,12 @@ impl Export {
             );
         }
         let depth = if request.no_check { router.depth() } else { Depth::Checks };
+        let scanner = Scanner { depth, late: None, is_brief: request.mend.is_empty(), ..scanner.clone() };
         Ok(Export {
-            scanner: Scanner { depth, late: None, is_brief: request.mend.is_empty(), ..scanner.clone() },
+            scanner: match router.filter().filter(|_| request.only_filters()) {
+                Some(filter) => scanner.for_text_of(filter),
+                None => scanner,
+            },
             request: request.clone(),
             raw: Raw::new(reader, request, Recoder::new(reader, request, &router)?)?,
             router,

@@ -167,6 +167,12 @@ impl Request {
         }
     }
 
+    /// Whether it does no more than copy the rows that pass `--where`.
+    pub(super) fn only_filters(&self) -> bool {
+        let Request { filter, output, force, no_check, .. } = self.clone();
+        *self == Request { filter, output, force, no_check, ..Request::default() }
+    }
+
     /// The arguments that give this request.
     pub fn arguments(&self) -> Vec<String> {
         let Request {

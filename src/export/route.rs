@@ -229,6 +229,10 @@ impl Router {
         }
     }
 
+    pub fn filter(&self) -> Option<&Filter> {
+        self.filter.as_ref()
+    }
+
     pub fn needs_late_verdicts(&self) -> bool {
         self.reads_status() && (!self.layout.groups.is_empty() || self.layout.checks.iter().any(|check| check.waits))
     }

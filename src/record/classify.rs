@@ -84,6 +84,10 @@ fn is_for_an_end(when: &Expr) -> bool {
 }
 
 impl Classifier {
+    pub fn untyped() -> Classifier {
+        Classifier { otherwise: Kind::UNKNOWN, ..Classifier::default() }
+    }
+
     pub fn new(reader: &Reader) -> Classifier {
         let (records, dialect) = (&reader.layout().records, reader.dialect());
         let mut candidates = Vec::new();

@@ -65,22 +65,49 @@ impl Locator<'_> {
         }
     }
 
-    /// Gives `visit` each of these rows' place in the list, and its [span](Self::span). There is a loop for
-    /// each way of finding one, so that none of them asks again which way it is.
-    #[inline(always)]
-    pub fn each(&self, rows: &[u32], start: u32, width: u32, mut visit: impl FnMut(usize, Range<usize>)) {
-        let (starts, ends) = (self.starts, &self.ends[..self.starts.len()]);
-        if self.gap == 0 && !self.rows.multibyte && !self.rows.wrapped {
-            for (place, row) in rows.iter().enumerate() {
-                let (from, to) = (starts[*row as usize] as usize + start as usize, ends[*row as usize] as usize);
-                visit(place, to.min(from)..to.min(from + width as usize));
-            }
-        } else {
-            let own = *self;
-            for (place, row) in rows.iter().enumerate() {
-                visit(place, own.span(*row as usize, start, width));
+    /// The [span](Self::span) in each of these rows, which are in order, as its start and length. There is a loop for each way
+    /// of finding one, so that none of them asks again which way it is.
+    pub fn spans(&self, rows: &[u32], start: u32, width: u32) -> Vec<(u32, u32)> {
+        let Locator { starts, ranks, delimiters, .. } = *self;
+        let (ends, sizes, end, gap) =
+            (&self.ends[..starts.len()], &self.sizes[..starts.len()], start.saturating_add(width), self.gap as u32);
+        let any_way = |row: usize| {
+            let span = self.span(row, start, width);
+            (span.start as u32, (span.end - span.start) as u32)
+        };
+        if gap == 0 && (self.rows.multibyte || self.rows.wrapped) || width == 0 {
+            return rows.iter().map(|row| any_way(*row as usize)).collect();
+        }
+        let fixed = move |from: u32, size: u32| (from + start.min(size), width.min(size.saturating_sub(start)));
+        let column = move |row: usize| {
+            let (rank, size) = (ranks[row] as usize, sizes[row]);
+            let from = if start == 0 {
+                starts[row]
+            } else if start < size {
+                delimiters[rank + start as usize - 1] + gap
+            } else {
+                ends[row]
+            };
+            (from, if end < size { delimiters[rank + end as usize - 1] } else { ends[row] } - from)
+        };
+        let mut spans = Vec::with_capacity(rows.len());
+        for block in rows.chunks(32) {
+            // Most rows have neighbours of their own type and size, and those need not be picked out one by one.
+            let run = block[0] as usize..block[block.len() - 1] as usize + 1;
+            let is_run = run.len() == block.len();
+            let is_inner = || sizes[run.clone()].iter().fold(true, |all, size| all & (end < *size));
+            match gap {
+                0 if is_run => spans
+                    .extend(starts[run.clone()].iter().zip(&sizes[run]).map(move |(from, size)| fixed(*from, *size))),
+                0 => spans.extend(block.iter().map(move |row| fixed(starts[*row as usize], sizes[*row as usize]))),
+                _ if is_run && start > 0 && is_inner() => spans.extend(ranks[run].iter().map(move |rank| {
+                    let [before, after] = [start, end].map(|column| delimiters[(rank + column - 1) as usize]);
+                    (before + gap, after - before - gap)
+                })),
+                _ => spans.extend(block.iter().map(move |row| column(*row as usize))),
             }
         }
+        spans
     }
 
     /// Goes `count` positions into a row in which they are not bytes.

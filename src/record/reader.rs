@@ -113,6 +113,13 @@ impl Reader {
         rows
     }
 
+    /// A quicker reader for work that needs only the rows' text: to it, every record is of unknown type.
+    /// `None` where the types decide how rows are cut or joined.
+    pub fn untyped(&self) -> Option<Arc<Reader>> {
+        let needs_types = self.dialect.cut == Cut::Length(None) || !self.dialect.continuations.is_empty();
+        (!needs_types).then(|| Arc::new(Reader { classifier: Classifier::untyped(), ..self.clone() }))
+    }
+
     pub fn source(&self) -> &Source {
         &self.source
     }

@@ -1,12 +1,12 @@
 //! Checks a chunk's rows, one type and one field at a time, so that dispatch is paid once a chunk.
 
 use super::column::{Columns, TRUE};
-use super::memo::{Memo, cold};
+use super::memo::Memo;
 use super::sieve::Sieve;
 use super::sums::Sums;
 use super::{Chunk, Finding};
 use crate::layout::spec::Severity;
-use crate::layout::{Cell, RecordType};
+use crate::layout::{Cell, Field, RecordType};
 use crate::limits;
 use crate::record::{Fault, Kind, Row};
 
@@ -25,6 +25,7 @@ impl Chunk {
     pub(super) fn check(&mut self, scratch: &mut Scratch, limit: usize) {
         let mut findings = std::mem::take(&mut self.findings);
         self.check_framing(&mut findings);
+        self.run_through_all(&mut scratch.sums, &mut scratch.columns);
         for record in 0..self.layout().records.len() {
             self.check_type(record, scratch, &mut findings);
         }
@@ -81,7 +82,7 @@ impl Chunk {
         if all.is_empty() {
             return;
         }
-        let Scratch { suspects, sound, flaws, columns, .. } = scratch;
+        let Scratch { suspects, sound, flaws, columns, sums } = scratch;
         let flaw = |row: &Row, cell: &Cell| {
             Some(self.finding(
                 row.index(),
@@ -93,8 +94,11 @@ impl Chunk {
         suspects.clear();
         match self.sure_sizes(record) {
             Some((least, most)) => {
-                let sizes = self.rows.sizes();
-                suspects.extend(all.iter().filter(|row| sizes[**row as usize].wrapping_sub(least) > most - least));
+                let (sizes, is_odd) = (self.rows.sizes(), move |size: u32| size.wrapping_sub(least) > most - least);
+                // One pass of vector instructions often shows that no row of any type has another size.
+                if all.len() < sizes.len() / 4 || sizes.iter().fold(false, |any, size| any | is_odd(*size)) {
+                    suspects.extend(all.iter().filter(|row| is_odd(sizes[**row as usize])));
+                }
             }
             None => suspects.extend(all),
         }
@@ -112,7 +116,8 @@ impl Chunk {
         });
         let sound = without(all, suspects, sound);
 
-        for sieve in &self.plan.sieves[number] {
+        let is_proven = |field: &Field| !field.is_constrained() && sums.numbers.contains(&(number, field.slot));
+        for sieve in self.plan.sieves[number].iter().filter(|sieve| !is_proven(&record.fields[sieve.cell.field])) {
             self.sift(number, sieve, sound, suspects, flaws);
             findings.extend(self.each(suspects).filter_map(|row| flaw(&row, &sieve.cell)));
         }
@@ -145,20 +150,21 @@ impl Chunk {
             return failing.extend(rows.iter().filter(|row| has_flaw(**row)));
         }
         let suspects = sieve.sift(&self.rows, rows);
-        let mut recall = flaws.on(&self.rows, number << 16 | cell.field);
-        self.rows.locator().each(
-            &suspects,
-            cell.start,
-            cell.width,
-            #[inline(always)]
-            |place, span| {
-                let judge = || u8::from(has_flaw(suspects[place]));
-                // An empty span may be a blank value or an absent one, which matters if one is required.
-                if 0 != if span.is_empty() && field.required { cold(judge) } else { recall.get(span, judge) } {
-                    failing.push(suspects[place]);
-                }
-            },
-        );
+        if suspects.is_empty() {
+            return;
+        }
+        let spans = self.rows.locator().spans(&suspects, cell.start, cell.width);
+        // An empty span may be a blank value or an absent one, which matters if one is required.
+        const ASK_AGAIN: u8 = 2;
+        let judge = |place: usize| {
+            if spans[place].1 == 0 && field.required { ASK_AGAIN } else { has_flaw(suspects[place]).into() }
+        };
+        let answers = flaws.on(&self.rows, number << 16 | cell.field).answers(&spans, &judge);
+        let flawed = suspects
+            .iter()
+            .zip(answers)
+            .filter(|(row, answer)| *answer != 0 && (*answer != ASK_AGAIN || has_flaw(**row)));
+        failing.extend(flawed.map(|(row, _)| row));
     }
 
     /// The sizes at which a row of this type surely has the right shape; `None` if each row must be asked.

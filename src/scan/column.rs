@@ -4,7 +4,7 @@
 //! large it answers [`UNSURE`], and the row is then asked by itself, so no verdict rests on it alone.
 
 use super::Chunk;
-use super::memo::{MEMO_BYTES, Memo, cold, footprint};
+use super::memo::{MEMO_BYTES, Memo, footprint};
 use crate::expr::{Expr, FieldRef, Operation, checksum};
 use crate::layout::{Cell, Check, FieldKind, RecordType};
 use crate::record::{Row, word_at};
@@ -127,18 +127,14 @@ impl<'a> Evaluator<'a> {
         let reads = footprint(exprs.iter().copied(), self.record, self.chunk.layout().is_delimited())
             .filter(|reads| reads.len() <= MEMO_BYTES)?;
         // The layout outlives the scan, so an expression's address names it.
-        let (mut recall, mut values) = (self.memo.on(rows, std::ptr::from_ref(last).addr()), vec![0; self.rows.len()]);
-        rows.locator().each(
-            self.rows,
-            reads.start,
-            reads.end - reads.start,
-            #[inline(always)]
-            |place, span| {
-                let answer = recall.get(span, || ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from));
-                values[place] = if answer == 2 { UNSURE } else { answer.into() };
-            },
+        let (recall, spans) = (
+            self.memo.on(rows, std::ptr::from_ref(last).addr()),
+            rows.locator().spans(self.rows, reads.start, reads.end - reads.start),
         );
-        Some(values)
+        let answers =
+            recall.answers(&spans, &|place| ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from));
+        // Shifted so that 2 becomes UNSURE, with no branch.
+        Some(answers.into_iter().map(|answer| i64::from(answer & 1) | i64::from(answer >> 1) << 63).collect())
     }
 
     fn aligned(&mut self, left: &Expr, right: &Expr) -> Option<(Vec<i64>, Vec<i64>, u8)> {
@@ -183,16 +179,12 @@ impl<'a> Evaluator<'a> {
                 let cell = self.record.slots[*slot].cell.filter(|cell| {
                     self.is_plain(cell) && matches!(self.record.fields[cell.field].kind, FieldKind::Text)
                 })?;
-                let (rows, mut values) = (self.chunk.rows(), Vec::with_capacity(self.rows.len()));
-                let text = rows.is_ascii().then(|| rows.text())?;
-                rows.locator().each(self.rows, cell.start, cell.width, |_, span| {
-                    values.push(
-                        checksum(&text[span.clone()], weights.as_bytes())
-                            .filter(|_| !span.is_empty())
-                            .unwrap_or(UNSURE),
-                    )
-                });
-                Some(Column { values, scale: 0 })
+                let rows = Some(self.chunk.rows()).filter(|rows| rows.is_ascii())?;
+                let (text, spans) = (rows.text(), rows.locator().spans(self.rows, cell.start, cell.width));
+                let sum = |(start, length): (u32, u32)| {
+                    checksum(&text[start as usize..][..length as usize], weights.as_bytes()).filter(|_| length > 0)
+                };
+                Some(Column { values: spans.into_iter().map(|span| sum(span).unwrap_or(UNSURE)).collect(), scale: 0 })
             }
             Expr::Apply(Multiply, parts) => {
                 let (left, right) = (self.number(&parts[0])?, self.number(&parts[1])?);
@@ -233,36 +225,42 @@ impl<'a> Evaluator<'a> {
             return Column { values: (0..self.rows.len()).map(asked).collect(), scale };
         };
 
-        let (text, zero, is_fixed, mut values) =
-            (rows.text(), dialect.zero, !dialect.is_delimited(), vec![0; self.rows.len()]);
-        let is_whole = |span: &std::ops::Range<usize>| !is_fixed || span.end - span.start == width as usize;
+        let (text, zero, spans) = (rows.text(), dialect.zero, rows.locator().spans(self.rows, start, width));
         // A format reads the file's bytes, which for a written number must be ASCII.
         let reads_text = if format.storage == Storage::Display {
             rows.is_ascii()
         } else {
             rows.is_exact() && rows.reader().unit_bytes() == 1
         };
-        match format.storage {
-            Storage::Display if scale == implied => rows.locator().each(
-                self.rows,
-                start,
-                width,
-                #[inline(always)]
-                |place, span| {
-                    let digits = if is_whole(&span) {
-                        plain_digits(text, span.start, span.end - span.start, zero)
-                    } else {
-                        None
-                    };
-                    values[place] = digits.unwrap_or_else(|| cold(|| asked(place)));
-                },
-            ),
-            _ if !reads_text => values = (0..self.rows.len()).map(asked).collect(),
-            _ => rows.locator().each(self.rows, start, width, |place, span| {
-                let number = if is_whole(&span) { format.read_stored(&text[span]) } else { None };
-                values[place] =
-                    number.and_then(|number| Column::units(number, scale)).unwrap_or_else(|| cold(|| asked(place)));
-            }),
+        let cut_below = if dialect.is_delimited() { 0 } else { width as usize };
+        let spans = spans.iter().map(|(start, length)| (*start as usize, *length as usize));
+        let mut values: Vec<i64> = match format.storage {
+            Storage::Display if scale == implied && dialect.is_delimited() => {
+                spans.map(move |(start, length)| plain_digits(text, start, length, zero).unwrap_or(UNSURE)).collect()
+            }
+            // With one length for every row, the choice of how to read it is made once.
+            Storage::Display if scale == implied => spans
+                .map(move |(start, length)| {
+                    plain_digits(text, start, cut_below, zero).filter(|_| length == cut_below).unwrap_or(UNSURE)
+                })
+                .collect(),
+            _ if !reads_text => vec![UNSURE; self.rows.len()],
+            _ => {
+                let read = |start: usize, length: usize| {
+                    Column::units(
+                        format.read_stored(&text[start..start + length]).filter(|_| length >= cut_below)?,
+                        scale,
+                    )
+                };
+                spans.map(|(start, length)| read(start, length).unwrap_or(UNSURE)).collect()
+            }
+        };
+        if values.contains(&UNSURE) {
+            values
+                .iter_mut()
+                .enumerate()
+                .filter(|(_, value)| **value == UNSURE)
+                .for_each(|(place, value)| *value = asked(place));
         }
         Column { values, scale }
     }
@@ -280,7 +278,7 @@ fn plain_digits(text: &[u8], start: usize, length: usize, zero: u8) -> Option<i6
             .then_some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64)
     };
     match length {
-        1 => Some(text[start] ^ zero).filter(|digit| *digit < 10).map(i64::from),
+        1 => Some(*text.get(start)? ^ zero).filter(|digit| *digit < 10).map(i64::from),
         2..=8 => eight(start, length),
         9..=16 => Some(eight(start, length - 8)? * 100_000_000 + eight(start + length - 8, 8)?),
         _ => None,

@@ -3,7 +3,7 @@
 use regex::bytes::Regex;
 use regex_syntax::hir::HirKind;
 
-use super::{Chunk, Depth};
+use super::{Chunk, Depth, Scanner};
 use crate::expr::{Expr, FieldRef, Mistake, Operation, Property, Type};
 use crate::layout::{Layout, Query};
 use crate::record::Kind;
@@ -29,6 +29,18 @@ impl Query {
             Depth::Groups
         } else {
             Depth::Rows
+        }
+    }
+}
+
+impl Scanner {
+    /// This scan, spared the types of the rows if `filter` does not ask for them.
+    pub fn for_text_of(self, filter: &Filter) -> Scanner {
+        let reads_type =
+            filter.query.any(|part| matches!(part, Expr::Field(_) | Expr::Property(Property::Type | Property::Code)));
+        match self.reader().untyped().filter(|_| self.depth == Depth::Rows && !reads_type) {
+            Some(reader) => Scanner { plan: Scanner::new(reader).plan, ..self },
+            None => self,
         }
     }
 }

@@ -43,33 +43,44 @@ impl Memo {
 }
 
 impl Recall<'_> {
-    /// What `work` gave before for the same text, or gives now.
-    #[inline(always)]
-    pub fn get(&mut self, span: Range<usize>, work: impl FnOnce() -> u8) -> u8 {
-        let length = span.end - span.start;
-        let word = |start: usize, length: usize| {
-            word_at(self.text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
-        };
-        let text = match length {
-            _ if length > MEMO_BYTES || !self.is_exact && !self.text[span.clone()].is_ascii() => return cold(work),
-            ..=8 => [word(span.start, length), 0],
-            _ => [word(span.start, 8), word(span.start + 8, length - 8)],
-        };
-        let tag = self.question | length as u64;
-        let hash = (text[0] ^ text[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-        let entry = &mut self.entries[(hash >> (64 - BITS)) as usize];
-        if (entry.text[0] ^ text[0]) | (entry.text[1] ^ text[1]) | (entry.tag ^ tag) != 0 {
-            *entry = Entry { text, tag, answer: cold(work) };
+    /// For each span of the text: what `work` gave before for the same text, or gives now for its place.
+    pub fn answers(self, spans: &[(u32, u32)], work: &dyn Fn(usize) -> u8) -> Vec<u8> {
+        let Recall { entries, text, question, is_exact } = self;
+        if is_exact && spans.iter().fold(true, |all, (_, length)| all & (*length == 1)) {
+            // A flag has so few values that they need no hash.
+            let mut known = [None; 256];
+            return spans
+                .iter()
+                .enumerate()
+                .map(|(place, (start, _))| {
+                    *known[usize::from(text[*start as usize])].get_or_insert_with(|| work(place))
+                })
+                .collect();
         }
-        entry.answer
+        let word = |start: usize, length: usize| {
+            word_at(text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
+        };
+        let stand_ins = if is_exact { 0 } else { u64::MAX / 255 * 0x80 };
+        let mut answers = vec![0; spans.len()];
+        for (place, (answer, (start, length))) in answers.iter_mut().zip(spans).enumerate() {
+            let (start, length) = (*start as usize, *length as usize);
+            let words = match length {
+                ..=8 => [word(start, length), 0],
+                _ => [word(start, 8), word(start + 8, length.min(MEMO_BYTES) - 8)],
+            };
+            let tag = question | length.min(MEMO_BYTES + 1) as u64;
+            let hash = (words[0] ^ words[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let entry = &mut entries[(hash >> (64 - BITS)) as usize];
+            *answer = entry.answer;
+            if entry.text[0] != words[0] || entry.tag != tag || entry.text[1] != words[1] {
+                *answer = work(place);
+                if length <= MEMO_BYTES && (words[0] | words[1]) & stand_ins == 0 {
+                    *entry = Entry { text: words, tag, answer: *answer };
+                }
+            }
+        }
+        answers
     }
-}
-
-/// Keeps rare work out of a tight loop.
-#[cold]
-#[inline(never)]
-pub(super) fn cold<T>(work: impl FnOnce() -> T) -> T {
-    work()
 }
 
 /// The positions or columns that hold all that these expressions read, if they read nothing else.

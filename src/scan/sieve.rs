@@ -2,12 +2,11 @@
 //! the rows that it cannot vouch for, and [`Row::flaw`](crate::record::Row::flaw) judges those.
 
 use std::borrow::Cow;
-use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use crate::layout::{Cell, Field, FieldKind, RecordType};
-use crate::record::{Locator, Reader, Rows};
+use crate::record::{Dialect, Reader, Rows};
 use crate::value::{NumberFormat, Sign, Stencil, Storage};
 
 const LANES: usize = 32;
@@ -29,6 +28,7 @@ enum Test {
     Template(Box<Template>),
 }
 
+#[derive(Clone, Copy)]
 struct Digits {
     /// Which bytes may stand at the sign's place, and whether that is first.
     signs: [bool; 256],
@@ -40,14 +40,16 @@ struct Digits {
     may_be_blank: bool,
 }
 
+#[derive(Clone, Copy)]
 struct Template {
     /// Each byte may be from `least` to `least + range`.
     least: [u8; LANES],
     range: [u8; LANES],
     length: usize,
-    /// The places of the month, day and hour.
-    month_day: Option<(usize, usize)>,
-    hour: Option<usize>,
+    /// The places of the month, day and hour. Any that it lacks is 0, and is excused.
+    places: [usize; 3],
+    lacks_day: bool,
+    lacks_hour: bool,
 }
 
 impl Sieve {
@@ -59,34 +61,70 @@ impl Sieve {
 
     /// Those of `candidates` that it cannot vouch for.
     pub fn sift<'a>(&self, rows: &Rows, candidates: &'a [u32]) -> Cow<'a, [u32]> {
-        let dialect = rows.reader().dialect();
-        let column = Column {
-            locator: rows.locator(),
-            cell: self.cell,
-            quote: if let [quote] = dialect.quote[..] { Some(quote) } else { None },
-            is_fixed: !dialect.is_delimited(),
-        };
-        let (zero, space) = (dialect.zero, dialect.space);
-        let (Some(test), false) = (&self.test, rows.is_wrapped() || dialect.quote.len() > 1) else {
-            return candidates.into();
-        };
-        let mut found = Vec::new();
-        let suspects = &mut found;
-        dispatch!(Level::new(), simd => match test {
-            Test::Binary => column.sift(candidates, suspects, #[inline(always)] |_, length| length == self.cell.width as usize),
-            Test::Filled => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length > 0 && bytes[0] != space && bytes[0] != 0),
-            Test::Packed => column.sift(candidates, suspects, #[inline(always)] |bytes, length| length == self.cell.width as usize && is_packed(simd, bytes, length)),
-            Test::Template(template) => column.sift(candidates, suspects, #[inline(always)] |bytes, length| template.fits(simd, bytes, length)),
-            Test::Number(digits) => column.sift(candidates, suspects, #[inline(always)] |bytes, length| {
-                let is_cut = column.is_fixed && length != self.cell.width as usize;
-                !is_cut && digits.fit(simd, bytes, length, zero, space)
-            }),
-        });
-        found.into()
+        let (locator, dialect) = (rows.locator(), rows.reader().dialect());
+        let (Some(test), false) = (&self.test, rows.is_wrapped()) else { return candidates.into() };
+        let spans = locator.spans(candidates, self.cell.start, self.cell.width);
+        let mut places = test.failing(locator.text, &spans, self.cell.width, dialect);
+        if !places.is_empty() && !dialect.quote.is_empty() {
+            let inside = |(start, length): (u32, u32)| {
+                locator.unquoted(start as usize..(start + length) as usize, &dialect.quote)
+            };
+            let spans = Vec::from_iter(
+                places.iter().map(|place| inside(spans[*place])).map(|span| (span.start as u32, span.len() as u32)),
+            );
+            places = test
+                .failing(locator.text, &spans, self.cell.width, dialect)
+                .into_iter()
+                .map(|again| places[again])
+                .collect();
+        }
+        places.into_iter().map(|place| candidates[place]).collect()
     }
 }
 
+/// The places among `spans` of the values that do not pass. `passes` gets the bytes from a value's start,
+/// whatever follows it, and its length.
+#[inline(always)]
+fn failing(text: &[u8], spans: &[(u32, u32)], passes: impl Fn(&[u8; LANES], usize) -> bool) -> Vec<usize> {
+    let (mut places, mut place) = (Vec::new(), 0);
+    // The inner loop calls nothing, so all that it needs stays in registers.
+    while place < spans.len() {
+        for (start, length) in &spans[place..] {
+            match text.get(*start as usize..*start as usize + LANES).and_then(<[u8]>::first_chunk) {
+                Some(bytes) if passes(bytes, *length as usize) => place += 1,
+                _ => break,
+            }
+        }
+        places.extend((place < spans.len()).then_some(place));
+        place += 1;
+    }
+    places
+}
+
 impl Test {
+    fn failing(&self, text: &[u8], spans: &[(u32, u32)], width: u32, dialect: &Dialect) -> Vec<usize> {
+        let (zero, space, width, level) = (dialect.zero, dialect.space, width as usize, Level::new());
+        let (quote, cut_below) =
+            (dialect.quote.first().copied().unwrap_or(0), if dialect.is_delimited() { 0 } else { width });
+        match self {
+            Test::Binary => failing(text, spans, move |_, length| length == width),
+            Test::Filled => {
+                failing(text, spans, move |bytes, length| length > 0 && ![space, quote, 0].contains(&bytes[0]))
+            }
+            Test::Packed => {
+                dispatch!(level, simd => failing(text, spans, #[inline(always)] move |bytes, length| length == width && is_packed(simd, bytes, length)))
+            }
+            Test::Template(template) => dispatch!(level, simd => {
+                let template = **template;
+                failing(text, spans, #[inline(always)] move |bytes, length| template.fits(simd, bytes, length) && bytes[0] != quote)
+            }),
+            Test::Number(digits) => dispatch!(level, simd => {
+                let digits = **digits;
+                failing(text, spans, #[inline(always)] move |bytes, length| length >= cut_below && digits.fit(simd, bytes, length, zero, space))
+            }),
+        }
+    }
+
     fn new(field: &Field, cell: &Cell, reader: &Reader) -> Option<Test> {
         // One byte for each character, as the file spells it.
         let spell = |byte: u8| reader.spell(char::from(byte).encode_utf8(&mut [0; 4]))?.first().copied();
@@ -111,41 +149,6 @@ impl Test {
                 _ => return None,
             },
         })
-    }
-}
-
-struct Column<'a> {
-    locator: Locator<'a>,
-    cell: Cell,
-    quote: Option<u8>,
-    is_fixed: bool,
-}
-
-impl Column<'_> {
-    /// `passes` gets the bytes from the value's start, whatever follows it, and its length.
-    #[inline(always)]
-    fn sift(&self, candidates: &[u32], suspects: &mut Vec<u32>, passes: impl Fn(&[u8; LANES], usize) -> bool) {
-        let (text, quote) = (self.locator.text, self.quote);
-        let window = |at: usize| text.get(at..at + LANES).and_then(<[u8]>::first_chunk::<LANES>);
-        self.locator.each(
-            candidates,
-            self.cell.start,
-            self.cell.width,
-            #[inline(always)]
-            |place, Range { start, end }| {
-                let is_sound = match window(start) {
-                    Some(bytes) if Some(bytes[0]) != quote => passes(bytes, end - start),
-                    Some(_) if end - start >= 2 && Some(text[end - 1]) == quote => match window(start + 1) {
-                        Some(bytes) => passes(bytes, end - start - 2),
-                        None => false,
-                    },
-                    _ => false,
-                };
-                if !is_sound {
-                    suspects.push(candidates[place]);
-                }
-            },
-        );
     }
 }
 
@@ -183,15 +186,20 @@ impl Digits {
         if digits == all {
             return length > 0 || self.may_be_blank;
         }
+        let point = vector.simd_eq(self.point).to_bitmask() & all & !digits;
+        if point & point.wrapping_sub(1) != 0 {
+            return false;
+        } else if digits | point == all {
+            return length > 1;
+        }
         let body = all & !vector.simd_eq(space).to_bitmask();
         if body == 0 {
             return self.may_be_blank;
         }
         let sign_at = if self.sign_first { body.trailing_zeros() } else { body.ilog2() };
         let sign = u64::from(self.signs[usize::from(bytes[sign_at as usize % LANES])]) << sign_at;
-        let point = vector.simd_eq(self.point).to_bitmask() & all & !digits;
         let has_gap = (body + (body & body.wrapping_neg())) & body != 0;
-        (body == digits | sign | point) & (digits != 0) & (point & point.wrapping_sub(1) == 0) & !has_gap
+        (body == digits | sign | point) & (digits != 0) & !has_gap
     }
 }
 
@@ -212,8 +220,9 @@ impl Template {
             least: [0; LANES],
             range: [u8::MAX; LANES],
             length: stencil.bytes.len(),
-            month_day,
-            hour: stencil.hour,
+            places: [stencil.month, stencil.day, stencil.hour].map(Option::unwrap_or_default),
+            lacks_day: month_day.is_none(),
+            lacks_hour: stencil.hour.is_none(),
         };
         for (place, (least, most)) in stencil.bytes.iter().enumerate() {
             (template.least[place], template.range[place]) = (spell(*least)?, most - least);
@@ -228,11 +237,16 @@ impl Template {
             0, 0x31, 0x28, 0x31, 0x30, 0x31, 0x30, 0x31, 0x31, 0x30, 0, 0, 0, 0, 0, 0, 0x31, 0x30, 0x31, 0, 0, 0, 0, 0,
             0, 0, 0, 0, 0, 0, 0, 0,
         ];
-        let pair = |at: usize| bytes[at % LANES] << 4 | bytes[(at + 1) % LANES] & 15;
+        let pair = |part: usize| {
+            let at = self.places[part].min(LANES - 2);
+            let digits = u16::from_be_bytes([bytes[at], bytes[at + 1]]) & 0x0F0F;
+            (digits >> 4 | digits) as u8
+        };
         let above_least = u8x32::load_array_ref(simd, bytes) - u8x32::load_array_ref(simd, &self.least);
         let in_range = above_least.simd_le(u8x32::load_array_ref(simd, &self.range)).all_true();
-        let is_day =
-            self.month_day.is_none_or(|(month, day)| pair(day).wrapping_sub(1) < DAYS[usize::from(pair(month)) % 32]);
-        (length == self.length) & in_range & is_day & self.hour.is_none_or(|hour| pair(hour) < 0x24)
+        length == self.length
+            && in_range
+            && (self.lacks_day || pair(1).wrapping_sub(1) < DAYS[usize::from(pair(0)) % 32])
+            && (self.lacks_hour || pair(2) < 0x24)
     }
 }

@@ -6,7 +6,6 @@ use std::ops::Range;
 
 use super::Chunk;
 use super::column::{Column, Columns, TRUE, UNSURE};
-use super::memo::cold;
 use crate::expr::{Expr, FieldRef};
 use crate::layout::{Index, Measure, RowMeasure};
 use crate::record::{Kind, Row};
@@ -23,10 +22,15 @@ fn count(count: usize) -> Tally {
     Some((count as i64).into())
 }
 
-/// Each measure's running total through a chunk, so that any group's share is a subtraction.
+/// A chunk's rows can each add this many units without overflow. Larger amounts are kept apart.
+const MOST_UNITS: u64 = 1 << 40;
+
+/// What each row of a chunk adds to each measure.
 #[derive(Default)]
 pub(super) struct Sums {
     running: Vec<Running>,
+    /// The records and slots in which every row was read as a number, and so needs no sieve.
+    pub numbers: Vec<(usize, usize)>,
     /// How many passed controls this worker has listed. Past the scan's limit they are only counted.
     pub listed: usize,
 }
@@ -40,8 +44,8 @@ impl Sums {
 
 #[derive(Default)]
 struct Running {
-    /// In units of the last decimal, before each row of the type and after the last. Empty for a plain count.
-    before: Vec<i128>,
+    /// What each row of the type adds, in units of the last decimal. Empty for a plain count.
+    units: Vec<i64>,
     scale: u8,
     /// Amounts that do not fit there, by their place among the rows of the type.
     odd: Vec<(usize, Tally)>,
@@ -52,14 +56,14 @@ struct Running {
 impl Running {
     #[inline]
     fn between(&self, places: Range<usize>) -> Tally {
-        if self.before.is_empty() {
+        if self.units.is_empty() {
             return count(places.len());
         }
         let odd = self.odd[self.odd.partition_point(|(place, _)| *place < places.start)..]
             .iter()
             .take_while(|(place, _)| *place < places.end);
         odd.fold(
-            Decimal::new(self.before[places.end] - self.before[places.start], self.scale.into()),
+            Decimal::new(self.units[places.clone()].iter().sum::<i64>().into(), self.scale.into()),
             |sum, (_, amount)| add(sum, *amount),
         )
     }
@@ -119,6 +123,12 @@ impl Chunk {
                 self.run_through(measure, running, columns, &mut amounts, &placed[measure.record]);
             }
         }
+        sums.numbers.clear();
+        for (record, add, column) in amounts {
+            if let (Expr::Field(FieldRef::Own(slot)), Some(column)) = (add, column) {
+                sums.numbers.extend((!column.values.contains(&UNSURE)).then_some((record, *slot)));
+            }
+        }
     }
 
     /// A measure over the rows of this chunk that an instance holds.
@@ -167,7 +177,7 @@ impl Chunk {
         placed: &OnceCell<Vec<Row<'a>>>,
     ) {
         let (record, list) = (&self.layout().records[measure.record], self.rows_of(Kind::of(measure.record)));
-        running.before.clear();
+        running.units.clear();
         running.odd.clear();
         running.scale = 0;
         if measure.each.is_none() && measure.filter.is_none() || list.is_empty() {
@@ -200,26 +210,24 @@ impl Chunk {
         );
         running.scale = column.map_or(own_scale, |column| column.scale);
 
-        running.before.resize(list.len() + 1, 0);
-        let mut sum = 0;
-        for (place, ((units, passes), after)) in adds.iter().zip(passes).zip(&mut running.before[1..]).enumerate() {
-            // With no branch on the filter, whose answer cannot be predicted.
-            let mut units = units & passes.wrapping_neg();
-            if units == UNSURE || passes == UNSURE {
-                units = cold(|| {
-                    let row = |row: &u32| self.row(*row as usize);
-                    let amount = if is_single {
-                        amount(&row(&list[place]), measure)
-                    } else {
-                        amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure)
-                    };
-                    let units = amount.and_then(|amount| Column::units(amount, running.scale));
-                    running.odd.extend(units.is_none().then_some((place, amount)));
-                    units.unwrap_or(0)
-                });
-            }
-            sum += i128::from(units);
-            *after = sum;
+        // With no branch on the filter, whose answer cannot be predicted. An unsure answer makes an unsure amount.
+        running
+            .units
+            .extend(adds.iter().zip(&passes).map(|(units, passes)| units & passes.wrapping_neg() | passes & UNSURE));
+        let fits = |units: i64| (units as u64).wrapping_add(MOST_UNITS) < 2 * MOST_UNITS;
+        if running.units.iter().fold(0, |all, units| all | (*units as u64).wrapping_add(MOST_UNITS)) < 2 * MOST_UNITS {
+            return;
+        }
+        for (place, units) in running.units.iter_mut().enumerate().filter(|(_, units)| !fits(**units)) {
+            let row = |row: &u32| self.row(*row as usize);
+            let amount = match *units {
+                UNSURE if is_single => amount(&row(&list[place]), measure),
+                UNSURE => amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure),
+                large => Decimal::new(large.into(), running.scale.into()),
+            };
+            let small = amount.and_then(|amount| Column::units(amount, running.scale)).filter(|units| fits(*units));
+            running.odd.extend(small.is_none().then_some((place, amount)));
+            *units = small.unwrap_or(0);
         }
     }
 }

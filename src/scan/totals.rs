@@ -126,7 +126,6 @@ impl Chunk {
         if !layout.checks.iter().any(|check| check.waits) {
             return;
         }
-        self.run_through_all(sums, columns);
         let (only_counts, mut passed) = (sums.listed > limit, 0);
         let (mut controls, mut findings) = (std::mem::take(&mut self.controls), Vec::new());
         let is_whole = |instance: usize| !self.is_carried(instance) && self.instances[instance].is_closed();

@@ -76,7 +76,9 @@ fn sort<S: Simd>(simd: S, kinds: &[Kind], buckets: &mut [Vec<u32>]) {
     for (block, first) in kinds.chunks(64).zip((0u32..).step_by(64)) {
         let mut left = u64::MAX >> (64 - block.len());
         if let Some(block) = block.first_chunk::<64>() {
-            let halves = [0, 32].map(|half| u16x32::from_fn(simd, |lane| block[half + lane].index() as u16));
+            let mut numbers = [0; 64];
+            numbers.iter_mut().zip(block).for_each(|(number, kind)| *number = kind.index() as u16);
+            let halves = [u16x32::from_slice(simd, &numbers[..32]), u16x32::from_slice(simd, &numbers[32..])];
             for _ in 0..FEW {
                 let Some(kind) = block.get(left.trailing_zeros() as usize) else { break };
                 let mut rows = halves[0].simd_eq(kind.index() as u16).to_bitmask()

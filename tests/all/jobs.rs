@@ -16,12 +16,12 @@ fn open(file: &str, verdict: &str) -> (Folder, Pty) {
 fn choose(pty: &mut Pty, choices: &[(&str, usize)]) {
     pty.send("x").wait_for("▶ Split");
     for (label, steps) in choices {
-        let screen = pty.wait_for(&format!(" {label}  ")).parser.screen().contents();
+        let screen = pty.wait_for(&format!(" {label} ")).parser.screen().contents();
         let row = |text: &str| {
             screen.lines().position(|line| line.contains(text)).unwrap_or_else(|| panic!("no {text} on\n{screen}"))
         };
         let selected = screen.lines().position(|line| line.contains("│ ▶ ")).unwrap();
-        pty.send(&DOWN.repeat(row(&format!(" {label}  ")) - selected))
+        pty.send(&DOWN.repeat(row(&format!(" {label} ")) - selected))
             .send(&RIGHT.repeat(*steps))
             .wait_for(&format!("▶ {label}"));
         // The settings on offer may change with a choice; a round trip shows that it has been taken in.

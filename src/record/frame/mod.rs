@@ -14,7 +14,7 @@ pub(super) use plain::{guess_start, row as plain_row};
 use super::{Cut, Dialect, Ending, Fault};
 
 /// How far ahead of its work framing asks for memory.
-pub(super) const PREFETCH_BYTES: usize = 2048;
+pub(super) const PREFETCH_BYTES: usize = 4096;
 
 /// Indices into the text. It keeps its memory initialised, so that many can be written at once.
 #[derive(Clone, Default)]
@@ -24,18 +24,13 @@ pub(super) struct Indices {
 }
 
 impl Indices {
-    /// Room for 64 more, of which [`Self::keep`] then keeps some.
+    /// Room for so many more, of which [`Self::keep`] then keeps some.
     #[inline(always)]
-    fn room(&mut self) -> &mut [u32; 64] {
-        if self.items.len() < self.len + 64 {
-            self.grow();
+    fn room(&mut self, count: usize) -> &mut [u32] {
+        if self.items.len() < self.len + count {
+            self.items.resize(self.len + self.len / 2 + count, 0);
         }
-        self.items[self.len..].first_chunk_mut().expect("room was just made")
-    }
-
-    #[cold]
-    fn grow(&mut self) {
-        self.items.resize(2 * self.len + 64, 0);
+        &mut self.items[self.len..]
     }
 
     #[inline(always)]
@@ -44,7 +39,7 @@ impl Indices {
     }
 
     pub fn push(&mut self, index: usize) {
-        self.room()[0] = index as u32;
+        self.room(1)[0] = index as u32;
         self.keep(1);
     }
 
@@ -79,7 +74,7 @@ pub(super) struct Cuts {
     pub delimiters: Indices,
     pub ranks: Indices,
     /// The line ends inside quotes.
-    pub breaks: Vec<u32>,
+    pub breaks: Indices,
     /// Rows whose framing is at fault, in order.
     pub faults: Vec<(u32, Fault)>,
     /// The text before this index is known to be ASCII.

@@ -87,7 +87,7 @@ pub fn row(cuts: &mut Cuts, text: &[u8], dialect: &Dialect) {
                     let is_break = |index: &usize| {
                         text[*index] == dialect.lf || text[*index] == dialect.cr && text[index + 1] != dialect.lf
                     };
-                    cuts.breaks.extend((at..close).filter(is_break).map(|index| index as u32));
+                    (at..close).filter(is_break).for_each(|index| cuts.breaks.push(index));
                     at = close;
                 }
                 None => {

@@ -10,6 +10,9 @@ use crate::limits;
 use crate::platform::prefetch;
 use crate::record::{Cut, Dialect, Ending};
 
+/// How many blocks of 64 bytes are turned into masks at a time.
+const STRIDE: usize = 32;
+
 pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
     let terminator = match &dialect.cut {
         Cut::Terminator(terminator) => &terminator[..],
@@ -77,71 +80,136 @@ fn scan<S: Simd, const DELIMITED: bool>(
     quote: Option<u8>,
 ) -> bool {
     let from = cuts.next();
-    // Held in locals, so that their lengths stay in registers.
-    let [mut bounds, mut ranks, mut delimiters] =
-        [&mut cuts.bounds, &mut cuts.ranks, &mut cuts.delimiters].map(std::mem::take);
+    let Cuts { bounds, ranks, delimiters, breaks, .. } = cuts;
     let (lf, cr) = terminator.map_or((dialect.lf, dialect.cr), |terminator| (terminator, terminator));
-    let (mut at, mut any_bits, mut saw_cr) = (from, u8x64::splat(simd, 0), false);
-    let mut quotes = Quotes { inside: 0, may_open: 1, must_stop: 0, opened_at: 0 };
-    for block in text[from..].as_chunks::<64>().0 {
-        prefetch(text, at + PREFETCH_BYTES);
-        let block = u8x64::load_array_ref(simd, block);
-        let (lfs, mut ends) = (block.simd_eq(lf).to_bitmask(), block.simd_eq(cr).to_bitmask());
-        let line_marks = lfs | ends;
-        if terminator.is_none() && ends != 0 {
-            // The CR of a CRLF is not an end of its own.
-            (ends, saw_cr) = (ends & !(lfs >> 1 | u64::from(text.get(at + 64) == Some(&lf)) << 63), true);
-        }
-        ends |= lfs;
-        any_bits |= block;
-        if DELIMITED {
-            let mut stops = block.simd_eq(delimiter).to_bitmask();
-            let marks = quote.map_or(0, |quote| block.simd_eq(quote).to_bitmask());
-            if marks | quotes.inside | quotes.must_stop == 0 {
-                quotes.may_open = (stops | line_marks) >> 63;
-            } else {
-                let Some(quoted) = quotes.cover(marks, stops | line_marks, at) else { break };
-                let mut breaks = ends & quoted;
-                while breaks != 0 {
-                    cuts.breaks.push((at as u32) + breaks.trailing_zeros());
-                    breaks &= breaks - 1;
-                }
-                (ends, stops) = (ends & !quoted, stops & !quoted);
+    let (mut at, mut is_ascii, mut saw_cr) = (from, true, false);
+    let mut quotes = Quotes { inside: 0, may_open: 1, must_stop: 0, misplaced: 0 };
+    let ([mut end_masks, mut stop_masks, mut break_masks], mut has_quotes) = ([[0u64; STRIDE]; 3], false);
+    let mut blocks = text[from..].as_chunks::<64>().0;
+    while !blocks.is_empty() && bounds.last().is_none_or(|next| (*next as usize) < limit) {
+        // Masks first and indices after, so that each loop is small enough to keep to registers.
+        let (first, mut count) = (at, 0);
+        let wanted = (limit.saturating_sub(at) / 64 + 2).min(blocks.len());
+        for ((block, end_mask), stop_mask) in blocks[..wanted].iter().zip(&mut end_masks).zip(&mut stop_masks) {
+            prefetch(text, at + PREFETCH_BYTES);
+            let block = u8x64::load_array_ref(simd, block);
+            let (lfs, crs) = (block.simd_eq(lf), block.simd_eq(cr));
+            let line_marks = (lfs | crs).to_bitmask();
+            let mut ends = line_marks;
+            if terminator.is_none() && crs.any_true() {
+                // The CR of a CRLF is not an end of its own.
+                let before_lf = lfs.to_bitmask() >> 1 | u64::from(text.get(at + 64) == Some(&lf)) << 63;
+                (ends, saw_cr) = (ends & !(crs.to_bitmask() & before_lf), true);
             }
-            let before = delimiters.len as u32;
-            flatten::<2>(&mut ranks, ends, |mask| before + (stops & (mask ^ mask.wrapping_sub(1))).count_ones());
-            flatten::<8>(&mut delimiters, stops, |mask| at as u32 + mask.trailing_zeros());
-            flatten::<2>(&mut bounds, ends, |mask| at as u32 + 1 + mask.trailing_zeros());
-        } else {
-            flatten::<6>(&mut bounds, ends, |mask| at as u32 + 1 + mask.trailing_zeros());
+            let (low, high) = simd.split_u8x64(block);
+            is_ascii &= (low | high).simd_lt(0x80).all_true();
+            if DELIMITED {
+                *stop_mask = block.simd_eq(delimiter).to_bitmask();
+                let marks = block.simd_eq(quote.unwrap_or(lf)).to_bitmask() & !line_marks;
+                // Once a quote has been met, it is quicker to cover every block than to guess which have one.
+                has_quotes |= marks != 0;
+                if has_quotes {
+                    let quoted = quotes.cover(marks, *stop_mask | line_marks);
+                    (break_masks[count % STRIDE], ends, *stop_mask) =
+                        (ends & quoted, ends & !quoted, *stop_mask & !quoted);
+                } else {
+                    quotes.may_open = (*stop_mask | line_marks) >> 63;
+                }
+            }
+            (*end_mask, at, count) = (ends, at + 64, count + 1);
         }
-        at += 64;
-        if at >= limit && bounds.last().is_some_and(|next| *next as usize >= limit) {
+        let last_stop = bounds.last().max(delimiters.last()).map_or(0, |index| *index as usize);
+        if quotes.misplaced != 0 || has_quotes && at - last_stop > limits::QUOTED_BYTES {
             break;
         }
+        blocks = &blocks[count..];
+        let (end_masks, stop_masks) = (&end_masks[..count], &stop_masks[..count]);
+        let index = move |block: usize, mask: u64| (first + 64 * block) as u32 + mask.trailing_zeros();
+        if !DELIMITED {
+            flatten(
+                [bounds],
+                end_masks,
+                #[inline(always)]
+                move |block, mask| [index(block, mask) + 1],
+            );
+            continue;
+        }
+        let (mut before, mut rank_bases) = (delimiters.len as u32, [(0, 0); STRIDE]);
+        for (base, stops) in rank_bases.iter_mut().zip(stop_masks) {
+            (*base, before) = ((before, *stops), before + stops.count_ones());
+        }
+        flatten(
+            [bounds, ranks],
+            end_masks,
+            #[inline(always)]
+            |block, mask| {
+                let (before, stops) = rank_bases[block % STRIDE];
+                [index(block, mask) + 1, before + (stops & (mask ^ mask.wrapping_sub(1))).count_ones()]
+            },
+        );
+        flatten(
+            [delimiters],
+            stop_masks,
+            #[inline(always)]
+            move |block, mask| [index(block, mask)],
+        );
+        if has_quotes {
+            flatten(
+                [breaks],
+                &break_masks[..count],
+                #[inline(always)]
+                move |block, mask| [index(block, mask)],
+            );
+        }
     }
-    if from == 0 && any_bits.reduce_max() < 0x80 {
+    if from == 0 && is_ascii {
         cuts.ascii_until = at;
     }
-    (cuts.bounds, cuts.ranks, cuts.delimiters) = (bounds, ranks, delimiters);
     saw_cr
 }
 
-/// Appends `item` of the mask for each of its set bits, with the lower ones cleared. It writes
-/// `STEP` at a time, needed or not, because a mispredicted branch costs more than the spare writes.
+/// Appends to each list its `item` of a mask's place and the mask, for each of its set bits, with the lower ones cleared.
 #[inline(always)]
-fn flatten<const STEP: usize>(out: &mut Indices, mut mask: u64, item: impl Fn(u64) -> u32) {
-    let count = mask.count_ones();
-    for step in out.room().chunks_mut(STEP) {
-        for slot in step {
-            *slot = item(mask);
-            mask &= mask.wrapping_sub(1);
-        }
-        if mask == 0 {
-            break;
-        }
+fn flatten<const N: usize>(mut outs: [&mut Indices; N], masks: &[u64], item: impl Fn(usize, u64) -> [u32; N]) {
+    let (count, most) =
+        masks.iter().map(|mask| mask.count_ones()).fold((0, 0), |(count, most), bits| (count + bits, bits.max(most)));
+    let size = count as usize + 16;
+    let room = outs.each_mut().map(|out| &mut out.room(size)[..size]);
+    // A mispredicted branch costs more than a few spare writes, so each mask gets as many as the fullest
+    // needs, unless that is far from the usual.
+    match most.min(2 * count / STRIDE as u32 + 1) {
+        ..=1 => flatten_by::<1, N>(room, masks, item),
+        2 => flatten_by::<2, N>(room, masks, item),
+        3 => flatten_by::<3, N>(room, masks, item),
+        4..=6 => flatten_by::<6, N>(room, masks, item),
+        7..=8 => flatten_by::<8, N>(room, masks, item),
+        _ => flatten_by::<12, N>(room, masks, item),
     }
-    out.keep(count);
+    outs.into_iter().for_each(|out| out.keep(count));
+}
+
+#[inline(always)]
+fn flatten_by<const STEP: usize, const N: usize>(
+    mut rooms: [&mut [u32]; N],
+    masks: &[u64],
+    item: impl Fn(usize, u64) -> [u32; N],
+) {
+    let mut filled = 0;
+    for (block, mut mask) in masks.iter().copied().enumerate() {
+        let (mut at, count) = (filled, mask.count_ones());
+        loop {
+            let mut slots = rooms.each_mut().map(|room| &mut room[at..at + STEP]);
+            for step in 0..STEP {
+                slots.iter_mut().zip(item(block, mask)).for_each(|(slots, item)| slots[step] = item);
+                mask &= mask.wrapping_sub(1);
+            }
+            if mask == 0 {
+                break;
+            }
+            at += STEP;
+        }
+        filled += count as usize;
+    }
 }
 
 /// What one block passes to the next.
@@ -152,27 +220,20 @@ struct Quotes {
     may_open: u64,
     /// 1 if the next byte follows a closing quote.
     must_stop: u64,
-    /// At or before the quote that opened the current field.
-    opened_at: usize,
+    /// Not 0 once a quote has stood in the middle of a field.
+    misplaced: u64,
 }
 
 impl Quotes {
-    /// The bytes inside quotes; `None` if a quote stands in the middle of a field, or has run too long.
+    /// The bytes inside quotes.
     #[inline(always)]
-    fn cover(&mut self, quotes: u64, stops: u64, at: usize) -> Option<u64> {
+    fn cover(&mut self, quotes: u64, stops: u64) -> u64 {
         let quoted = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ self.inside;
         let (opening, closing) = (quotes & quoted, quotes & !quoted);
         let may_open = stops | closing;
-        let misplaced =
+        self.misplaced |=
             opening & !(may_open << 1 | self.may_open) | (closing << 1 | self.must_stop) & !(stops | quotes);
-        let opened_at = if self.inside | self.must_stop == 0 || stops & !quoted != 0 { at } else { self.opened_at };
-        let too_long = (self.inside | self.must_stop != 0) & (at + 64 - self.opened_at > limits::QUOTED_BYTES);
-        *self = Quotes {
-            inside: ((quoted as i64) >> 63) as u64,
-            may_open: may_open >> 63,
-            must_stop: closing >> 63,
-            opened_at,
-        };
-        (misplaced == 0 && !too_long).then_some(quoted)
+        (self.inside, self.may_open, self.must_stop) = (((quoted as i64) >> 63) as u64, may_open >> 63, closing >> 63);
+        quoted
     }
 }

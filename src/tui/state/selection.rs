@@ -87,7 +87,8 @@ impl Selection {
             depth: filter.query.depth(),
             late: filter.query.reads_status().then(|| document.late().clone()),
             ..document.scanner.clone()
-        };
+        }
+        .for_text_of(&filter);
         self.sweep = Some(Job::spawn(move |work| {
             let pick = |chunk: &Chunk, (rows, picked): &mut (Vec<u32>, Option<Picked>)| {
                 let offsets = offsets(&filter, chunk, rows);
