@@ -115,7 +115,7 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
                 "no record type matches".into(),
                 Some(reader.dialect().code_at as u32),
                 expected.clone(),
-                expected.and(show(&row.code())),
+                expected.and(if row.code().trim().is_empty() { Some("a blank".into()) } else { show(&row.code()) }),
             )
         }
         Fault::Order => (format!("{name} is out of order: no open group can take it"), None, None, None),

@@ -19,7 +19,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let inference = infer(&super::open_source(&arguments.file)?, &arguments.overrides)?;
+    let source = super::open_source(&arguments.file)?;
+    let inference = infer(&source, &arguments.overrides)?;
+    source.verify()?;
     io::stdout().write_all(inference.text.toml.as_bytes())?;
     Ok(Exit::Clean)
 }

@@ -161,7 +161,7 @@ code = "\u001B'\""
 fields = [
   { name = "id", pattern = '\d+' },  # field
   { repeat = 2, fields = [
-    { name = "side", values = { "+" = "plus", C = "credit" } },
+    { name = "side", values = { C = "credit", "+" = "plus" } },
   ] },
 ]
 "#;
