@@ -28,6 +28,7 @@ const EXAMPLES: &[(&str, &str)] = &[
     ),
     ("Write a file for each state", "export visits.txt --type address --split-by state --to parquet -o states"),
     ("Turn EBCDIC records into UTF-8 lines", "export host.dat -l host.toml --encoding utf-8 --eol lf -o host.txt"),
+    ("Draft a layout for an unfamiliar file", "infer mystery.dat"),
     ("Show what each field holds", "profile visits.txt"),
     ("Compare two files", "diff monday.csv tuesday.csv"),
     ("Write a page for the sender", "report pay.ach -o faults.html"),

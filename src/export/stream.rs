@@ -77,7 +77,8 @@ impl<W: Write> Write for Visible<W> {
 
 /// A text output that can keep back the line end after its last row.
 pub struct LineFile {
-    stream: Stream,
+    /// A filter may leave only a row or two of each chunk, and a write for each would hold up the scan.
+    stream: io::BufWriter<Stream>,
     /// The line ends that may be kept back, longest first; none if the last is wanted.
     endings: Vec<Vec<u8>>,
     held: Vec<u8>,
@@ -85,7 +86,7 @@ pub struct LineFile {
 
 impl LineFile {
     pub fn new(stream: Stream, endings: Vec<Vec<u8>>) -> LineFile {
-        LineFile { stream, endings, held: Vec::new() }
+        LineFile { stream: io::BufWriter::with_capacity(64 << 10, stream), endings, held: Vec::new() }
     }
 
     pub fn append(&mut self, rows: &[u8]) -> Result<()> {

@@ -149,3 +149,9 @@ pub fn suspend() {
     // SAFETY: sending a signal touches no memory.
     unsafe { libc::kill(0, libc::SIGTSTP) };
 }
+
+/// Takes pages that have been read out of the process's page table. They stay in the system's cache.
+pub fn release(map: &memmap2::Mmap, range: std::ops::Range<usize>) {
+    // SAFETY: the map is of a file and is never written to, so the same bytes come back if they are read again.
+    _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
+}

@@ -38,3 +38,5 @@ impl Caught {
 
 /// Windows has no job control.
 pub fn suspend() {}
+
+pub fn release(_: &memmap2::Mmap, _: std::ops::Range<usize>) {}

@@ -87,10 +87,16 @@ pub(super) fn is_continuation(byte: u8) -> bool {
 /// The eight bytes at `index`, the first one lowest, with zeros past the end.
 #[inline]
 pub(crate) fn word_at(text: &[u8], index: usize) -> u64 {
-    match text.get(index..).and_then(<[u8]>::first_chunk) {
+    match text.get(index..index + 8).and_then(<[u8]>::first_chunk) {
         Some(word) => u64::from_le_bytes(*word),
-        None => text.iter().skip(index).rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+        None => last_word(text, index),
     }
+}
+
+#[cold]
+#[inline(never)]
+fn last_word(text: &[u8], index: usize) -> u64 {
+    text.iter().skip(index).rev().fold(0, |word, byte| word << 8 | u64::from(*byte))
 }
 
 /// The characters that start among eight bytes.

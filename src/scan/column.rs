@@ -235,14 +235,19 @@ impl<'a> Evaluator<'a> {
         let cut_below = if dialect.is_delimited() { 0 } else { width as usize };
         let spans = spans.iter().map(|(start, length)| (*start as usize, *length as usize));
         let mut values: Vec<i64> = match format.storage {
-            Storage::Display if scale == implied && dialect.is_delimited() => {
-                spans.map(move |(start, length)| plain_digits(text, start, length, zero).unwrap_or(UNSURE)).collect()
-            }
-            // With one length for every row, the choice of how to read it is made once.
+            Storage::Display if scale == implied && (1..=8).contains(&cut_below) => spans
+                .map(
+                    move |(start, length)| {
+                        if length == cut_below { eight_digits(word_at(text, start), cut_below, zero) } else { UNSURE }
+                    },
+                )
+                .collect(),
             Storage::Display if scale == implied => spans
-                .map(move |(start, length)| {
-                    plain_digits(text, start, cut_below, zero).filter(|_| length == cut_below).unwrap_or(UNSURE)
-                })
+                .map(
+                    move |(start, length)| {
+                        if length >= cut_below { plain_digits(text, start, length, zero) } else { UNSURE }
+                    },
+                )
                 .collect(),
             _ if !reads_text => vec![UNSURE; self.rows.len()],
             _ => {
@@ -266,21 +271,28 @@ impl<'a> Evaluator<'a> {
     }
 }
 
-/// A run of up to 16 digits as a number; `None` if it is anything else.
+/// The first `length` bytes of a word, from 1 to 8, as a number; [`UNSURE`] unless they are all digits.
 #[inline(always)]
-fn plain_digits(text: &[u8], start: usize, length: usize, zero: u8) -> Option<i64> {
+fn eight_digits(word: u64, length: usize, zero: u8) -> i64 {
     const ONES: u64 = u64::MAX / 255;
-    let eight = |start: usize, length: usize| {
-        let digits = (word_at(text, start) ^ (ONES * u64::from(zero))) << (64 - 8 * length);
-        let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-        let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-        ((digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) == 0)
-            .then_some((fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64)
-    };
+    let digits = (word ^ (ONES * u64::from(zero))) << (64 - 8 * length);
+    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
+    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
+    let are_digits = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) == 0;
+    if are_digits { (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64 } else { UNSURE }
+}
+
+/// A run of up to 16 digits as a number; [`UNSURE`] if it is anything else.
+#[inline(always)]
+fn plain_digits(text: &[u8], start: usize, length: usize, zero: u8) -> i64 {
+    let Some(bytes) = text.get(start..start + 16) else { return UNSURE };
     match length {
-        1 => Some(*text.get(start)? ^ zero).filter(|digit| *digit < 10).map(i64::from),
-        2..=8 => eight(start, length),
-        9..=16 => Some(eight(start, length - 8)? * 100_000_000 + eight(start + length - 8, 8)?),
-        _ => None,
+        1..=8 => eight_digits(word_at(bytes, 0), length, zero),
+        9..=16 => {
+            let (high, low) =
+                (eight_digits(word_at(bytes, 0), length - 8, zero), eight_digits(word_at(bytes, length - 8), 8, zero));
+            if high | low < 0 { UNSURE } else { high * 100_000_000 + low }
+        }
+        _ => UNSURE,
     }
 }

@@ -14,6 +14,8 @@ use crate::record::Context;
 
 /// More workers than this would only queue at the gates.
 const MOST_WORKERS: usize = 8;
+/// How much of the map is released at a time, and how far behind the scan.
+const RELEASED_BYTES: usize = 32 << 20;
 /// A turn usually comes sooner than a sleeping thread could be woken.
 const SPIN: Duration = Duration::from_micros(200);
 
@@ -125,6 +127,9 @@ fn work<Part: Default>(
             bail!(Cancelled);
         }
         let (from, limit) = scanner.stretch(index);
+        if from % RELEASED_BYTES == 0 && from >= 2 * RELEASED_BYTES {
+            scanner.reader().source().release(from - 2 * RELEASED_BYTES..from - RELEASED_BYTES);
+        }
         let guessed = chunk.rows.frame_by_guess(from, limit);
         if guessed {
             chunk.sort();

@@ -24,6 +24,10 @@ impl Map {
         Ok(Map { guard: MapGuard::new(&map), map })
     }
 
+    pub fn release(&self, range: std::ops::Range<usize>) {
+        crate::platform::release(&self.map, range);
+    }
+
     pub fn is_torn(&self) -> bool {
         self.guard.is_torn()
     }

@@ -99,6 +99,14 @@ impl Source {
         matches!(&*self.bytes, Bytes::Mapped(map) if map.is_torn())
     }
 
+    /// Says that these offsets will not be read again soon. Unmapping them as a scan goes keeps the process
+    /// small, and spares it one long wait when it ends.
+    pub fn release(&self, range: std::ops::Range<usize>) {
+        if let Bytes::Mapped(map) = &*self.bytes {
+            map.release(range);
+        }
+    }
+
     /// Fails if the file has changed on disk since it was opened.
     pub fn verify(&self) -> Result<(), Changed> {
         let change = self.watch.as_ref().and_then(|watch| watch.change());

@@ -9,15 +9,19 @@ use crate::layout::spec::Severity;
 use crate::record::{Kind, Row};
 
 /// For each record type in turn: a strong and a muted tone of 256, and the nearest of 16.
-const HUES: [(u8, u8, Color); 8] = [
+const HUES: [(u8, u8, Color); 12] = [
     (33, 67, Color::Blue),
     (34, 65, Color::Green),
-    (170, 97, Color::Magenta),
+    (164, 96, Color::Magenta),
     (136, 101, Color::Yellow),
     (37, 66, Color::Cyan),
-    (99, 103, Color::LightBlue),
+    (63, 103, Color::LightBlue),
     (166, 137, Color::LightMagenta),
-    (168, 132, Color::LightCyan),
+    (170, 97, Color::LightCyan),
+    (99, 104, Color::LightGreen),
+    (70, 107, Color::LightYellow),
+    (168, 132, Color::Magenta),
+    (31, 73, Color::Cyan),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
