@@ -29,7 +29,7 @@ pub fn run(Arguments { file, reading, request, privacy }: &Arguments) -> Result<
     if choice.reason.is_some() {
         print::note(&print::layout_words(&choice.reader.layout().name, choice.source, choice.reason.as_deref()));
     }
-    let (scanner, bar) = (Scanner::new(choice.reader.clone()), Bar::new());
+    let (scanner, bar) = (Scanner::for_command(choice.reader.clone()), Bar::new());
     if request.output.is_some() {
         // Stopping the scan, not the process, lets it remove its unfinished files.
         scanner.cancel.on_interrupt()?;

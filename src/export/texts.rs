@@ -95,24 +95,44 @@ pub fn interleave(columns: &mut [Texts], separator: u8, ending: &[u8], out: &mut
     out.resize(start + size + BLOCK, 0);
     columns.iter_mut().for_each(|column| column.bytes.extend([0; BLOCK]));
     let mut rests = Vec::from_iter(columns.iter().map(|column| (&column.bytes[..], &column.ends[..], 0)));
-    let (room, mut at, (first, last)) = (&mut out[start..], 0, (*first, *last));
+    let (room, marks) = (&mut out[start..], (separator, *first, *last, ending.len()));
+    // With few columns, the loop over them is unrolled and their places stay in registers.
+    match rests[..] {
+        [a, b] => weave(&mut [a, b], rows, marks, room),
+        [a, b, c] => weave(&mut [a, b, c], rows, marks, room),
+        [a, b, c, d] => weave(&mut [a, b, c, d], rows, marks, room),
+        _ => weave(&mut rests, rows, marks, room),
+    }
+    out.truncate(start + size);
+}
+
+/// Each column is its bytes, where its texts end, and where the next one starts.
+#[inline(always)]
+fn weave(
+    columns: &mut [(&[u8], &[usize], usize)],
+    rows: usize,
+    (separator, first, last, ending): (u8, u8, u8, usize),
+    room: &mut [u8],
+) {
+    let mut at = 0;
     for row in 0..rows {
-        for (bytes, ends, from) in &mut rests {
-            let (text, length) = (&bytes[*from..], ends[row] - *from);
-            if length <= BLOCK {
-                room[at..at + BLOCK].copy_from_slice(&text[..BLOCK]);
+        for (bytes, ends, from) in &mut *columns {
+            let length = ends[row] - *from;
+            if length < BLOCK {
+                let block = &mut room[at..at + BLOCK];
+                block.copy_from_slice(&bytes[*from..*from + BLOCK]);
+                block[length] = separator;
             } else {
-                room[at..at + length].copy_from_slice(&text[..length]);
+                room[at..at + length].copy_from_slice(&bytes[*from..*from + length]);
+                room[at + length] = separator;
             }
-            room[at + length] = separator;
             (at, *from) = (at + length + 1, *from + length);
         }
         // A line end is one byte or two.
         room[at - 1] = first;
-        at += ending.len() - 1;
+        at += ending - 1;
         room[at - 1] = last;
     }
-    out.truncate(start + size);
 }
 
 #[cfg(test)]

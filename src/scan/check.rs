@@ -159,7 +159,7 @@ impl Chunk {
         let judge = |place: usize| {
             if spans[place].1 == 0 && field.required { ASK_AGAIN } else { has_flaw(suspects[place]).into() }
         };
-        let answers = flaws.on(&self.rows, number << 16 | cell.field).answers(&spans, &judge);
+        let answers = flaws.on(&self.rows, number << 16 | cell.field).answers(&spans, &judge, [0, 1, ASK_AGAIN]);
         let flawed = suspects
             .iter()
             .zip(answers)

@@ -24,6 +24,11 @@ impl Column {
         number.rescale(scale)?.units().try_into().ok().filter(|units| *units != UNSURE)
     }
 
+    /// Quicker than looking for [`UNSURE`] itself, as it only joins the sign bits.
+    pub fn may_be_unsure(values: &[i64]) -> bool {
+        values.iter().fold(0, |all, value| all | value) < 0
+    }
+
     fn rescaled(self, scale: u8) -> Option<Vec<i64>> {
         let factor = 10i64.checked_pow((scale - self.scale).into())?;
         Some(if factor == 1 { self.values } else { map(self.values, |units| units.checked_mul(factor)) })
@@ -131,10 +136,11 @@ impl<'a> Evaluator<'a> {
             self.memo.on(rows, std::ptr::from_ref(last).addr()),
             rows.locator().spans(self.rows, reads.start, reads.end - reads.start),
         );
-        let answers =
-            recall.answers(&spans, &|place| ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from));
-        // Shifted so that 2 becomes UNSURE, with no branch.
-        Some(answers.into_iter().map(|answer| i64::from(answer & 1) | i64::from(answer >> 1) << 63).collect())
+        Some(recall.answers(
+            &spans,
+            &|place| ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from),
+            [0, TRUE, UNSURE],
+        ))
     }
 
     fn aligned(&mut self, left: &Expr, right: &Expr) -> Option<(Vec<i64>, Vec<i64>, u8)> {
@@ -260,7 +266,7 @@ impl<'a> Evaluator<'a> {
                 spans.map(|(start, length)| read(start, length).unwrap_or(UNSURE)).collect()
             }
         };
-        if values.contains(&UNSURE) {
+        if Column::may_be_unsure(&values) {
             values
                 .iter_mut()
                 .enumerate()

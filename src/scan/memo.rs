@@ -44,7 +44,13 @@ impl Memo {
 
 impl Recall<'_> {
     /// For each span of the text: what `work` gave before for the same text, or gives now for its place.
-    pub fn answers(self, spans: &[(u32, u32)], work: &dyn Fn(usize) -> u8) -> Vec<u8> {
+    /// That is 0, 1 or 2, and is returned as its `meaning`.
+    pub fn answers<T: Copy + Default>(
+        self,
+        spans: &[(u32, u32)],
+        work: &dyn Fn(usize) -> u8,
+        meaning: [T; 3],
+    ) -> Vec<T> {
         let Recall { entries, text, question, is_exact } = self;
         if is_exact && spans.iter().fold(true, |all, (_, length)| all & (*length == 1)) {
             // A flag has so few values that they need no hash.
@@ -53,7 +59,7 @@ impl Recall<'_> {
                 .iter()
                 .enumerate()
                 .map(|(place, (start, _))| {
-                    *known[usize::from(text[*start as usize])].get_or_insert_with(|| work(place))
+                    *known[usize::from(text[*start as usize])].get_or_insert_with(|| meaning[usize::from(work(place))])
                 })
                 .collect();
         }
@@ -61,7 +67,7 @@ impl Recall<'_> {
             word_at(text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
         };
         let stand_ins = if is_exact { 0 } else { u64::MAX / 255 * 0x80 };
-        let mut answers = vec![0; spans.len()];
+        let mut answers = vec![T::default(); spans.len()];
         for (place, (answer, (start, length))) in answers.iter_mut().zip(spans).enumerate() {
             let (start, length) = (*start as usize, *length as usize);
             let words = match length {
@@ -71,13 +77,14 @@ impl Recall<'_> {
             let tag = question | length.min(MEMO_BYTES + 1) as u64;
             let hash = (words[0] ^ words[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
             let entry = &mut entries[(hash >> (64 - BITS)) as usize];
-            *answer = entry.answer;
+            let mut known = entry.answer;
             if entry.text[0] != words[0] || entry.tag != tag || entry.text[1] != words[1] {
-                *answer = work(place);
+                known = work(place);
                 if length <= MEMO_BYTES && (words[0] | words[1]) & stand_ins == 0 {
-                    *entry = Entry { text: words, tag, answer: *answer };
+                    *entry = Entry { text: words, tag, answer: known };
                 }
             }
+            *answer = meaning[usize::from(known)];
         }
         answers
     }

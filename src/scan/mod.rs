@@ -131,6 +131,12 @@ impl Scanner {
         }
     }
 
+    /// For a command, which derives no chunk again: larger ones then cost nothing, and meet fewer gates.
+    pub fn for_command(reader: Arc<Reader>) -> Scanner {
+        let scanner = Scanner::new(reader);
+        Scanner { chunk_bytes: scanner.chunk_bytes.max(2 * LEAST_CHUNK_BYTES), ..scanner }
+    }
+
     pub fn reader(&self) -> &Arc<Reader> {
         &self.plan.reader
     }

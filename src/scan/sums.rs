@@ -44,7 +44,7 @@ impl Sums {
 
 #[derive(Default)]
 struct Running {
-    /// What each row of the type adds, in units of the last decimal. Empty for a plain count.
+    /// What the rows of the type add up to, as far as each one, in units of the last decimal. Empty for a plain count.
     units: Vec<i64>,
     scale: u8,
     /// Amounts that do not fit there, by their place among the rows of the type.
@@ -59,11 +59,12 @@ impl Running {
         if self.units.is_empty() {
             return count(places.len());
         }
+        let before = |place: usize| place.checked_sub(1).map_or(0, |last| self.units[last]);
         let odd = self.odd[self.odd.partition_point(|(place, _)| *place < places.start)..]
             .iter()
             .take_while(|(place, _)| *place < places.end);
         odd.fold(
-            Decimal::new(self.units[places.clone()].iter().sum::<i64>().into(), self.scale.into()),
+            Decimal::new((before(places.end) - before(places.start)).into(), self.scale.into()),
             |sum, (_, amount)| add(sum, *amount),
         )
     }
@@ -126,7 +127,7 @@ impl Chunk {
         sums.numbers.clear();
         for (record, add, column) in amounts {
             if let (Expr::Field(FieldRef::Own(slot)), Some(column)) = (add, column) {
-                sums.numbers.extend((!column.values.contains(&UNSURE)).then_some((record, *slot)));
+                sums.numbers.extend((!Column::may_be_unsure(&column.values)).then_some((record, *slot)));
             }
         }
     }
@@ -211,23 +212,24 @@ impl Chunk {
         running.scale = column.map_or(own_scale, |column| column.scale);
 
         // With no branch on the filter, whose answer cannot be predicted. An unsure answer makes an unsure amount.
-        running
-            .units
-            .extend(adds.iter().zip(&passes).map(|(units, passes)| units & passes.wrapping_neg() | passes & UNSURE));
+        let amounts = adds.iter().zip(&passes).map(|(units, passes)| units & passes.wrapping_neg() | passes & UNSURE);
         let fits = |units: i64| (units as u64).wrapping_add(MOST_UNITS) < 2 * MOST_UNITS;
-        if running.units.iter().fold(0, |all, units| all | (*units as u64).wrapping_add(MOST_UNITS)) < 2 * MOST_UNITS {
-            return;
-        }
-        for (place, units) in running.units.iter_mut().enumerate().filter(|(_, units)| !fits(**units)) {
-            let row = |row: &u32| self.row(*row as usize);
-            let amount = match *units {
+        let row = |row: &u32| self.row(*row as usize);
+        let mut by_row = |place: usize, units: i64| {
+            let amount = match units {
                 UNSURE if is_single => amount(&row(&list[place]), measure),
                 UNSURE => amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure),
                 large => Decimal::new(large.into(), running.scale.into()),
             };
             let small = amount.and_then(|amount| Column::units(amount, running.scale)).filter(|units| fits(*units));
             running.odd.extend(small.is_none().then_some((place, amount)));
-            *units = small.unwrap_or(0);
+            small.unwrap_or(0)
+        };
+        let mut sum = 0;
+        running.units.resize(list.len(), 0);
+        for (place, (units, so_far)) in amounts.zip(&mut running.units).enumerate() {
+            sum += if fits(units) { units } else { by_row(place, units) };
+            *so_far = sum;
         }
     }
 }
