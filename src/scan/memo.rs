@@ -7,7 +7,9 @@ use crate::layout::RecordType;
 use crate::record::{Rows, word_at};
 use crate::value::Value;
 
-const BITS: u32 = 12;
+/// It starts small enough to stay in cache, and grows if it forgets too much: a century has 36,525 dates.
+const LEAST_ENTRIES: usize = 1 << 12;
+const MOST_ENTRIES: usize = 1 << 17;
 /// The longest text that is remembered.
 pub const MEMO_BYTES: usize = 16;
 
@@ -20,11 +22,16 @@ struct Entry {
 }
 
 #[derive(Default)]
-pub(super) struct Memo(Vec<Entry>);
+pub(super) struct Memo {
+    entries: Vec<Entry>,
+    /// Since it last grew.
+    misses: usize,
+}
 
 /// A [`Memo`], ready for one question about one chunk's text.
 pub(super) struct Recall<'a> {
-    entries: &'a mut [Entry; 1 << BITS],
+    entries: &'a mut [Entry],
+    misses: &'a mut usize,
     text: &'a [u8],
     question: u64,
     /// A narrowed text is not: it has one stand-in for many characters.
@@ -34,11 +41,12 @@ pub(super) struct Recall<'a> {
 impl Memo {
     /// `question` is any number that stands for the same question in every chunk.
     pub fn on<'a>(&'a mut self, rows: &'a Rows, question: usize) -> Recall<'a> {
-        if self.0.is_empty() {
-            self.0.resize(1 << BITS, Entry { text: [0; 2], tag: u64::MAX, answer: 0 });
+        let Memo { entries, misses } = self;
+        if entries.is_empty() || *misses > 8 * entries.len() && entries.len() < MOST_ENTRIES {
+            let size = (8 * entries.len()).clamp(LEAST_ENTRIES, MOST_ENTRIES);
+            (*entries, *misses) = (vec![Entry { text: [0; 2], tag: u64::MAX, answer: 0 }; size], 0);
         }
-        let entries = self.0.first_chunk_mut().expect("it was just filled");
-        Recall { entries, text: rows.text(), question: (question as u64) << 5, is_exact: rows.is_exact() }
+        Recall { entries, misses, text: rows.text(), question: (question as u64) << 5, is_exact: rows.is_exact() }
     }
 }
 
@@ -51,7 +59,7 @@ impl Recall<'_> {
         work: &dyn Fn(usize) -> u8,
         meaning: [T; 3],
     ) -> Vec<T> {
-        let Recall { entries, text, question, is_exact } = self;
+        let Recall { entries, misses, text, question, is_exact } = self;
         if is_exact && spans.iter().fold(true, |all, (_, length)| all & (*length == 1)) {
             // A flag has so few values that they need no hash.
             let mut known = [None; 256];
@@ -76,12 +84,13 @@ impl Recall<'_> {
             };
             let tag = question | length.min(MEMO_BYTES + 1) as u64;
             let hash = (words[0] ^ words[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
-            let entry = &mut entries[(hash >> (64 - BITS)) as usize];
+            let entry = &mut entries[(hash >> (64 - entries.len().ilog2())) as usize];
             let mut known = entry.answer;
             if entry.text[0] != words[0] || entry.tag != tag || entry.text[1] != words[1] {
                 known = work(place);
                 if length <= MEMO_BYTES && (words[0] | words[1]) & stand_ins == 0 {
                     *entry = Entry { text: words, tag, answer: known };
+                    *misses += 1;
                 }
             }
             *answer = meaning[usize::from(known)];
