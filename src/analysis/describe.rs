@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::layout::Field;
 use crate::record::{Fault, Flaw, Row};
 use crate::value::Value;
-use crate::value::text::{counted, grouped, shape, visible};
+use crate::value::text::{abridged, counted, grouped, shape, visible};
 
 /// The most characters of a value, and the most items of a list, that a message holds.
 const VALUE_CHARS: usize = 60;
@@ -76,12 +76,9 @@ impl Description {
     }
 }
 
-fn listed(items: impl Iterator<Item = String>) -> String {
-    let mut items: Vec<String> = items.take(LISTED + 1).collect();
-    if let Some(last) = items.get_mut(LISTED) {
-        *last = "...".into();
-    }
-    if items.len() == 1 { items.remove(0) } else { format!("one of {}", items.join(", ")) }
+fn one_of(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
+    let total = items.len() as u64;
+    format!("{}{}", if total == 1 { "" } else { "one of " }, abridged(items, LISTED, total))
 }
 
 /// `row` is the row that the fault was found on; `None` only if the file has no rows.
@@ -110,7 +107,7 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
         Fault::Descriptor => ("the record descriptor word gives no possible length".into(), None, None, None),
         Fault::UnknownType => {
             let codes: indexmap::IndexSet<&String> = layout.records.iter().flat_map(|record| &record.codes).collect();
-            let expected = (!codes.is_empty()).then(|| listed(codes.iter().map(|code| code.to_string())));
+            let expected = (!codes.is_empty()).then(|| one_of(codes.iter()));
             (
                 "no record type matches".into(),
                 Some(reader.dialect().code_at as u32),
@@ -143,15 +140,9 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
         }
         Fault::Field { cell, flaw } => {
             let (problem, expected) = flaw_words(*flaw, row.field(cell));
-            let hex = || {
-                row.ranges(cell)
-                    .flat_map(|range| &reader.source().bytes()[range])
-                    .map(|byte| format!("{byte:02X}"))
-                    .collect::<String>()
-            };
             let found = match (row.field(cell).stored(), flaw) {
                 (_, Flaw::Blank) => None,
-                (Some(_), Flaw::Unreadable) => show(&hex()).map(|hex| format!("hex {hex}")),
+                (Some(_), Flaw::Unreadable) => show(&row.hex(cell)).map(|hex| format!("hex {hex}")),
                 (Some(_), _) => show(&row.value(cell).to_string()),
                 (None, _) => show(row.written(cell).trim_matches(' ')),
             };
@@ -204,10 +195,7 @@ fn flaw_words(flaw: Flaw, field: &Field) -> (&'static str, Option<String>) {
     match flaw {
         Flaw::Unreadable => ("cannot be read", Some(field.expectation())),
         Flaw::Blank => ("is blank, but required", None),
-        Flaw::NotAllowed => (
-            "is not an allowed value",
-            field.allowed.as_ref().map(|allowed| listed(allowed.iter().map(Value::to_string))),
-        ),
+        Flaw::NotAllowed => ("is not an allowed value", field.allowed.as_ref().map(|allowed| one_of(allowed.iter()))),
         Flaw::NoMatch => (
             "does not match its pattern",
             field.pattern.as_ref().map(|whole| whole.as_str()["^(?:".len()..whole.as_str().len() - ")$".len()].into()),

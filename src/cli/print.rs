@@ -10,7 +10,7 @@ use crate::analysis::{Cause, LayoutSource, Report, Verdict, families};
 use crate::export::Account;
 use crate::layout::spec::Severity;
 use crate::scan::Outcome;
-use crate::value::text::{counted, grouped, visible};
+use crate::value::text::{abridged, counted, grouped, visible};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -32,11 +32,8 @@ pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{}{style:#}", visible(text))
 }
 
-fn abridged(items: impl Iterator<Item = String>, total: u64) -> String {
-    let shown: Vec<String> = items.take(SHOWN).collect();
-    let more = total.saturating_sub(shown.len() as u64);
-    visible(&shown.join(", ")).into_owned()
-        + &if more > 0 { format!(" and {} more", grouped(more)) } else { String::new() }
+fn listed(items: impl Iterator<Item = String>, total: u64) -> String {
+    visible(&abridged(items, SHOWN, total)).into_owned()
 }
 
 pub fn layout_words(name: &str, source: LayoutSource, reason: Option<&str>) -> String {
@@ -86,13 +83,13 @@ pub fn report(report: &Report) -> String {
             grouped(kind.count)
         )
     });
-    let counts = abridged(counts, types.count() as u64);
+    let counts = listed(counts, types.count() as u64);
     _ = writeln!(out, "  {}{}{counts}", counted(report.records, "record"), if counts.is_empty() { "" } else { ": " });
     if !report.groups.is_empty() {
         _ = writeln!(
             out,
             "  groups: {}",
-            abridged(
+            listed(
                 report.groups.iter().map(|group| format!("{} {}", group.name, grouped(group.count))),
                 report.groups.len() as u64
             )
@@ -139,7 +136,7 @@ pub fn causes(causes: &[Cause]) -> String {
             cause.lines.iter().filter(|line| cause.examples.iter().all(|example| example.line != **line)).peekable();
         if others.peek().is_some() {
             let more = cause.count - cause.examples.len() as u64;
-            _ = writeln!(out, "    also lines {}", abridged(others.map(u64::to_string), more));
+            _ = writeln!(out, "    also lines {}", listed(others.map(u64::to_string), more));
         }
         for line in cause.comparison.iter().flat_map(|comparison| comparison.lines(COMPARED)) {
             _ = writeln!(out, "    {}", line.trim_end());

@@ -71,6 +71,15 @@ pub fn counted(count: u64, noun: &str) -> String {
     format!("{} {noun}", grouped(count))
 }
 
+/// The first `most` items of a list of `total`: `a, b and 3 more`.
+pub fn abridged(items: impl IntoIterator<Item = impl ToString>, most: usize, total: u64) -> String {
+    let shown = Vec::from_iter(items.into_iter().take(most).map(|item| item.to_string()));
+    match total.saturating_sub(shown.len() as u64) {
+        0 => shown.join(", "),
+        more => format!("{} and {} more", shown.join(", "), grouped(more)),
+    }
+}
+
 /// `name`, or if that is taken the first of `name_2`, `name_3` ... that is not.
 pub fn distinct_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
     let mut candidates = [name.to_string()].into_iter().chain((2..).map(|number| format!("{name}_{number}")));
@@ -97,6 +106,11 @@ mod tests {
     #[test]
     fn a_shape_keeps_no_letter_or_digit() {
         assert_eq!(shape("123-Zoë 山"), "999-AAA A");
+    }
+
+    #[test]
+    fn a_long_list_says_how_much_it_leaves_out() {
+        assert_eq!([abridged(1..=2, 2, 2), abridged(1..9, 2, 2002)], ["1, 2", "1, 2 and 2,000 more"]);
     }
 
     #[test]

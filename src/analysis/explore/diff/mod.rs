@@ -13,7 +13,7 @@ pub use rows::{Change, RowChange, RowChanges};
 use super::{Profile, Selection, Storage, TypeProfile, Watch, percent};
 use crate::analysis::{Choice, Disclosure, LayoutSource};
 use crate::record::{Alone, Reader, Rows};
-use crate::value::text::{counted, grouped, visible};
+use crate::value::text::{abridged, counted, grouped, visible};
 
 /// The most items that one side of a difference lists.
 const LISTED: usize = 8;
@@ -177,7 +177,10 @@ fn compare_headers(sides: [&Storage; 2], disclosure: Disclosure) -> Option<Diffe
     let disclosure = if 2 * shared >= old.len().max(new.len()) { Disclosure::Values } else { disclosure };
     let words = |side: &Storage| match &side.columns[before..side.columns.len() - after] {
         [] => format!("nothing at column {}", before + 1),
-        names => format!("{} at column {}", listed(names.iter().map(|name| disclosure.show(name))), before + 1),
+        names => {
+            let shown = names.iter().map(|name| disclosure.show(name));
+            format!("{} at column {}", abridged(shown, LISTED, names.len() as u64), before + 1)
+        }
     };
     (old != new).then(|| Difference::new("column-names", sides.map(words)))
 }
@@ -200,15 +203,11 @@ fn compare_sizes(pair: [&TypeProfile; 2], noun: &'static str) -> Option<Differen
 fn spread<T: ToString>(counts: &BTreeMap<T, u64>, whole: u64) -> String {
     let mut counts = Vec::from_iter(counts);
     counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-    listed(counts.into_iter().map(|(item, count)| match percent(*count, whole) {
-        _ if *count == whole => item.to_string(),
+    let items = counts.iter().map(|(item, count)| match percent(**count, whole) {
+        _ if **count == whole => item.to_string(),
         share => format!("{} ({share})", item.to_string()),
-    }))
-}
-
-fn listed(items: impl ExactSizeIterator<Item = String>) -> String {
-    let more = items.len().saturating_sub(LISTED);
-    Vec::from_iter(items.take(LISTED)).join(", ") + &if more > 0 { format!(" and {more} more") } else { String::new() }
+    });
+    abridged(items, LISTED, counts.len() as u64)
 }
 
 /// Fits another file for comparing with one that is open. It gets the same layout, so that their fields line up,

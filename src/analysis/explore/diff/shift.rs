@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Difference, listed, spread};
+use super::{Difference, LISTED, spread};
 use crate::analysis::Disclosure;
 use crate::analysis::explore::column::spelt;
 use crate::analysis::explore::{Column, FieldProfile, Profile, TypeProfile, percent};
 use crate::expr::Type;
 use crate::layout::Field;
 use crate::value::Value;
-use crate::value::text::grouped;
+use crate::value::text::{abridged, grouped, visible};
 
 /// A share must move by this many standard errors, and by this much.
 const STANDARD_ERRORS: f64 = 3.0;
@@ -59,7 +59,7 @@ pub fn compare_fields(profiles: [&Profile; 2], types: [&TypeProfile; 2], disclos
         let Some(old) = types[0].fields.iter().find(|old| old.column.name == new.column.name) else { continue };
         let (pair, declared) = ([old, new], profiles[1].declared(types[1], new));
         let differences = [unreadable(pair), blanks(pair), format(pair), codes(pair, declared, disclosure)];
-        let field = Some(crate::value::text::visible(&new.column.name).into_owned());
+        let field = Some(visible(&new.column.name).into_owned());
         found.extend(
             differences.into_iter().flatten().map(|difference| Difference { field: field.clone(), ..difference }),
         );
@@ -165,7 +165,8 @@ fn codes(pair: [&FieldProfile; 2], declared: Option<&Field>, disclosure: Disclos
     // A code that the layout lists is no secret.
     let shown = |code: &str| if is_named(code) { Disclosure::Values } else { disclosure }.show(code);
     let words = |side: &FieldProfile| {
-        listed(changed.iter().map(|code| format!("{} ({})", shown(code), percent(count(side, code), side.known))))
+        let shares = changed.iter().map(|code| format!("{} ({})", shown(code), percent(count(side, code), side.known)));
+        abridged(shares, LISTED, changed.len() as u64)
     };
     let literals = Vec::from_iter(came.iter().map(|code| spelt(&Column::literal(new.column.kind, code))));
     let test = new
