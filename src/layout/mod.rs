@@ -182,6 +182,11 @@ impl RecordType {
         Some(self.shape.fixed.extent.end).filter(|end| !self.shape.varies() && *end != Cell::REST)
     }
 
+    /// The fixed cells among which to look for those of a slot.
+    pub fn fixed_cells_for(&self, slot: usize) -> &[Cell] {
+        if self.slots[slot].varies { &[] } else { &self.shape.fixed.cells }
+    }
+
     pub fn slot_named(&self, name: &str) -> Option<usize> {
         self.slots.iter().position(|slot| slot.name == name)
     }
@@ -194,6 +199,8 @@ pub struct Slot {
     pub kind: Type,
     /// Its one cell, if that is at the same place in every row.
     pub cell: Option<Cell>,
+    /// All its cells move from row to row.
+    pub varies: bool,
 }
 
 #[derive(Clone, Debug)]

@@ -24,9 +24,10 @@ impl Index {
         Index(std::array::from_fn(|level| u16::from(level < levels)))
     }
 
-    fn inner(mut self, repetition: usize) -> Index {
-        self.0[self.levels().count()] = repetition as u16;
-        self
+    #[inline]
+    fn inner(self, repetition: usize) -> Index {
+        let depth = self.levels().count();
+        Index(std::array::from_fn(|level| if level == depth { repetition as u16 } else { self.0[level] }))
     }
 }
 
@@ -203,7 +204,9 @@ impl Shape {
 
     /// The cells after the fixed ones, and the extent of them all.
     pub fn place(&self, row: &dyn Probe) -> Placed {
-        let mut placed = Placed { cells: Vec::with_capacity(16), ..self.fixed };
+        // A cell takes a position at least, and growing the list costs more than all the rest.
+        let room = row.size().saturating_sub(self.fixed.extent.end).min(300) + 4;
+        let mut placed = Placed { cells: Vec::with_capacity(room as usize), ..self.fixed };
         placed.add(&self.varying, 0, Index::default(), row);
         placed
     }
@@ -238,6 +241,7 @@ impl Placed {
         self.cursor = self.cursor.max(resume);
     }
 
+    #[inline(always)]
     fn add_once(&mut self, body: &Body, shift: u32, index: Index, row: &dyn Probe) {
         match body {
             Body::Run(nodes) => self.add(nodes, shift, index, row),

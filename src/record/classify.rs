@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use super::window::word_at;
-use super::{Alone, Context, Kind, Locator, Reader, Row, Rows};
+use super::window::{SCRAMBLER, word_at};
+use super::{Alone, Context, Kind, Reader, Row, Rows};
 use crate::expr::{Expr, Operation, Property};
 
 /// The bytes of a code that a key holds; the eighth is its length.
 const KEY_BYTES: usize = 7;
-const MULTIPLIER: u64 = 0x9E37_79B9_7F4A_7C15;
 /// How far an unknown record may run, in a file cut by each type's length, before a known code is met.
 const LOST_POSITIONS: usize = 32 << 10;
 
@@ -27,7 +26,7 @@ pub(super) struct Classifier {
 
 impl Default for Classifier {
     fn default() -> Classifier {
-        Classifier { candidates: Vec::new(), key_bytes: 0, table: vec![VACANT], multiplier: MULTIPLIER, otherwise: ASK }
+        Classifier { candidates: Vec::new(), key_bytes: 0, table: vec![VACANT], multiplier: SCRAMBLER, otherwise: ASK }
     }
 }
 
@@ -149,7 +148,7 @@ impl Classifier {
             candidates: candidates.clone(),
             key_bytes,
             table: Vec::new(),
-            multiplier: MULTIPLIER,
+            multiplier: SCRAMBLER,
             otherwise,
         };
         classifier.fill_table(&entries);
@@ -164,7 +163,7 @@ impl Classifier {
                     VACANT;
                     (4 * entries.len()).next_power_of_two().max(16).saturating_mul(1 << (attempt / 8)).min(1 << 16)
                 ];
-            self.multiplier = self.multiplier.wrapping_mul(MULTIPLIER) | 1;
+            self.multiplier = self.multiplier.wrapping_mul(SCRAMBLER) | 1;
             if entries.iter().all(|entry| {
                 let slot = self.table().slot(entry.key);
                 std::mem::replace(&mut self.table[slot], *entry).key == VACANT.key
@@ -178,13 +177,6 @@ impl Classifier {
     #[inline(always)]
     fn table(&self) -> Table<'_> {
         Table { entries: &self.table, multiplier: self.multiplier }
-    }
-
-    /// The start of a row's code as one number. Rows with one code have one key.
-    #[inline(always)]
-    fn key_of(&self, locator: &Locator, row: usize, code_at: usize, is_delimited: bool) -> u64 {
-        let span = locator.span(row, code_at as u32, if is_delimited { 1 } else { self.key_bytes as u32 });
-        key(locator.text, span.start, span.end - span.start)
     }
 
     pub fn classify(&self, rows: &mut Rows) {
@@ -205,9 +197,9 @@ impl Classifier {
         } else if rows.wrapped {
             // Every row is asked in full.
         } else if dialect.is_delimited() || rows.multibyte && code_at > 0 {
-            let is_delimited = dialect.is_delimited();
-            for (row, (_, kind)) in rows_and_kinds.enumerate().filter(|(_, ((start, end), _))| start != end) {
-                *kind = look_up(self.key_of(&locator, row, code_at, is_delimited));
+            let all = Vec::from_iter(0..count as u32);
+            for (((start, end), kind), key) in rows_and_kinds.zip(rows.keys(&all)) {
+                *kind = if start == end { ASK } else { look_up(key) };
             }
         } else {
             let (mask, length, least) =
@@ -317,26 +309,34 @@ impl Rows {
         self.kinds[row] = kind;
     }
 
-    /// A number that undecided rows share if they get one type under the same parents.
+    /// For each of these undecided rows, a number that it shares with those that get its type under the same parents.
+    pub fn likenesses(&self, rows: &[u32]) -> Vec<Option<u64>> {
+        let (table, dialect) = (self.reader().classifier.table(), self.reader().dialect());
+        let is_in_reach = |offset: &usize| (self.start()..self.end()).contains(offset);
+        let [first, last] =
+            [dialect.first, Some(dialect.last)].map(|end| end.filter(is_in_reach).map(|end| self.row_at(end)));
+        let is_inner = |row: usize| Some(row) != first && last.is_none_or(|last| row < last);
+        let likeness = |(key, row): (u64, &u32)| {
+            let entry = table.entry(key);
+            (entry.key == key && entry.alike && !self.wrapped && is_inner(*row as usize)).then_some(key)
+        };
+        self.keys(rows).zip(rows).map(likeness).collect()
+    }
+
+    /// The start of each row's code as one number. Rows with one code have one key.
     #[inline]
-    pub fn likeness(&self, row: usize) -> Option<u64> {
-        let (classifier, dialect) = (&self.reader().classifier, self.reader().dialect());
-        let key = classifier.key_of(&self.locator(), row, dialect.code_at, dialect.is_delimited());
-        let entry = classifier.table().entry(key);
-        let is_an_end = Some(self.offset(row)) == dialect.first || self.offset(row + 1) > dialect.last;
-        (entry.key == key && entry.alike && !self.wrapped && !is_an_end).then_some(key)
+    fn keys(&self, rows: &[u32]) -> impl Iterator<Item = u64> {
+        let (locator, dialect) = (self.locator(), self.reader().dialect());
+        let spans =
+            locator.spans(rows, dialect.code_at as u32, if dialect.is_delimited() { 1 } else { self.code_width() });
+        spans.into_iter().map(move |(start, length)| key(locator.text, start as usize, length as usize))
     }
 
     /// For each of these rows, a number that stands for its code; `None` if the code is too long for one.
     #[inline]
-    pub fn code_keys<'a>(&'a self, rows: &'a [u32]) -> impl Iterator<Item = Option<u64>> + 'a {
-        let (classifier, dialect, locator) = (&self.reader().classifier, self.reader().dialect(), self.locator());
-        let (code_at, is_delimited) = (dialect.code_at, dialect.is_delimited());
+    pub fn code_keys(&self, rows: &[u32]) -> impl Iterator<Item = Option<u64>> {
         let is_exact = self.is_exact();
-        rows.iter().map(move |row| {
-            Some(classifier.key_of(&locator, *row as usize, code_at, is_delimited))
-                .filter(|key| is_exact && key >> 56 <= KEY_BYTES as u64)
-        })
+        self.keys(rows).map(move |key| Some(key).filter(|key| is_exact && key >> 56 <= KEY_BYTES as u64))
     }
 
     /// The positions that a code takes in a fixed-width row whose type has none of its own.

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::frame::{self, Cuts};
 use super::locator::takes_position;
-use super::{Alone, Cut, Dialect, Fault, Kind, Row, Rows, window};
+use super::wide::{self, Wide};
+use super::{Alone, Cut, Dialect, Fault, Kind, Row, Rows};
 use crate::layout::spec::Rdw;
 use crate::limits;
 use crate::platform::prefetch;
@@ -91,6 +92,7 @@ impl Rows {
         self.cuts.restart();
         self.sizes.clear();
         self.kinds.clear();
+        self.wide.clear();
         let [body, limit, end] =
             [dialect.body.min(limit), dialect.padding.min(limit), dialect.end].map(|offset| self.window.index(offset));
         let text = &self.window.text(reader.source().bytes())[..end];
@@ -141,7 +143,7 @@ impl Rows {
             let length = common.unwrap_or_else(|| reader.classifier.length_at(self, start..end)).max(1) as usize;
             let rest = &self.window.text(reader.source().bytes())[start..end];
             let next =
-                start + if self.multibyte { window::skip_chars(rest, length).max(1) } else { length.min(rest.len()) };
+                start + if self.multibyte { wide::skip_chars(rest, length).max(1) } else { length.min(rest.len()) };
             (start..next.min(start + frame::PREFETCH_BYTES))
                 .step_by(64)
                 .for_each(|index| prefetch(rest, index - start + frame::PREFETCH_BYTES));
@@ -202,7 +204,8 @@ impl Rows {
                 text[content].iter().filter(|byte| takes_position(**byte, self.multibyte, dialect)).count() as u32
             }));
         } else if self.multibyte {
-            self.sizes.extend(contents.map(|content| window::count_chars(&text[content]) as u32));
+            Wide::measure(text, starts, ends, &mut self.wide);
+            self.sizes.extend(contents.zip(&self.wide).map(|(content, wide)| content.len() as u32 - wide.extra));
         } else {
             self.sizes.extend(starts.iter().zip(ends).map(|(start, end)| end - start));
         }

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Dialect, Rows, window};
+use fearless_simd::{Level, dispatch};
+
+use super::{Dialect, Rows, wide, window};
 
 impl Rows {
     /// Finds positions or columns in the text, with all that it needs at hand for a tight loop.
@@ -25,6 +27,22 @@ impl Rows {
 
 pub(super) fn takes_position(byte: u8, multibyte: bool, dialect: &Dialect) -> bool {
     !(dialect.is_line_end(byte) || multibyte && window::is_continuation(byte))
+}
+
+/// A part of the text, as its start and length.
+pub type Span = (u32, u32);
+
+#[inline(always)]
+pub fn span_of(range: Range<usize>) -> Span {
+    (range.start as u32, (range.end - range.start) as u32)
+}
+
+/// Unlike `Vec::extend`, this is sure to be inlined, and so to use its caller's vector width.
+#[inline(always)]
+fn fill<T>(spans: &mut [Span], items: impl IntoIterator<Item = T>, find: impl Fn(T) -> Span) {
+    for (span, item) in spans.iter_mut().zip(items) {
+        *span = find(item);
+    }
 }
 
 /// See [`Rows::locator`].
@@ -59,24 +77,35 @@ impl Locator<'_> {
             first..if end < size { delimiter(end) } else { to }
         } else if size == to - from {
             to.min(from + start)..to.min(from + end)
+        } else if let Some(wide) = self.rows.wide.get(row) {
+            let row = &self.text[from..to];
+            from + wide.index(row, start as u32)..from + wide.index(row, end.min(size) as u32)
         } else {
             let first = self.advance(from..to, start);
             first..self.advance(first..to, width as usize)
         }
     }
 
-    /// The [span](Self::span) in each of these rows, which are in order, as its start and length. There is a loop for each way
+    /// The [span](Self::span) in each of these rows, which are in order. There is a loop for each way
     /// of finding one, so that none of them asks again which way it is.
-    pub fn spans(&self, rows: &[u32], start: u32, width: u32) -> Vec<(u32, u32)> {
+    pub fn spans(&self, rows: &[u32], start: u32, width: u32) -> Vec<Span> {
+        dispatch!(Level::new(), _ => self.find_spans(rows, start, width))
+    }
+
+    #[inline(always)]
+    fn find_spans(&self, rows: &[u32], start: u32, width: u32) -> Vec<Span> {
         let Locator { starts, ranks, delimiters, .. } = *self;
         let (ends, sizes, end, gap) =
             (&self.ends[..starts.len()], &self.sizes[..starts.len()], start.saturating_add(width), self.gap as u32);
-        let any_way = |row: usize| {
-            let span = self.span(row, start, width);
-            (span.start as u32, (span.end - span.start) as u32)
-        };
+        let mut spans = vec![(0, 0); rows.len()];
         if gap == 0 && (self.rows.multibyte || self.rows.wrapped) || width == 0 {
-            return rows.iter().map(|row| any_way(*row as usize)).collect();
+            fill(
+                &mut spans,
+                rows,
+                #[inline(always)]
+                |row| span_of(self.span(*row as usize, start, width)),
+            );
+            return spans;
         }
         let fixed = move |from: u32, size: u32| (from + start.min(size), width.min(size.saturating_sub(start)));
         let column = move |row: usize| {
@@ -90,21 +119,27 @@ impl Locator<'_> {
             };
             (from, if end < size { delimiters[rank + end as usize - 1] } else { ends[row] } - from)
         };
-        let mut spans = Vec::with_capacity(rows.len());
-        for block in rows.chunks(32) {
+        for (block, spans) in rows.chunks(32).zip(spans.chunks_mut(32)) {
             // Most rows have neighbours of their own type and size, and those need not be picked out one by one.
             let run = block[0] as usize..block[block.len() - 1] as usize + 1;
             let is_run = run.len() == block.len();
             let is_inner = || sizes[run.clone()].iter().fold(true, |all, size| all & (end < *size));
             match gap {
-                0 if is_run => spans
-                    .extend(starts[run.clone()].iter().zip(&sizes[run]).map(move |(from, size)| fixed(*from, *size))),
-                0 => spans.extend(block.iter().map(move |row| fixed(starts[*row as usize], sizes[*row as usize]))),
-                _ if is_run && start > 0 && is_inner() => spans.extend(ranks[run].iter().map(move |rank| {
-                    let [before, after] = [start, end].map(|column| delimiters[(rank + column - 1) as usize]);
+                0 if is_run => {
+                    fill(spans, starts[run.clone()].iter().zip(&sizes[run]), |(from, size)| fixed(*from, *size))
+                }
+                0 => fill(spans, block, |row| fixed(starts[*row as usize], sizes[*row as usize])),
+                _ if is_run && start == 0 && is_inner() => {
+                    fill(spans, starts[run.clone()].iter().zip(&ranks[run]), move |(from, rank)| {
+                        (*from, delimiters[(rank + end - 1) as usize] - from)
+                    })
+                }
+                _ if is_run && is_inner() => fill(spans, &ranks[run], move |rank| {
+                    let around = &delimiters[*rank as usize + start as usize - 1..][..=width as usize];
+                    let (before, after) = (around[0], around[width as usize]);
                     (before + gap, after - before - gap)
-                })),
-                _ => spans.extend(block.iter().map(move |row| column(*row as usize))),
+                }),
+                _ => fill(spans, block, |row| column(*row as usize)),
             }
         }
         spans
@@ -114,7 +149,7 @@ impl Locator<'_> {
     #[inline(never)]
     fn advance(&self, within: Range<usize>, count: usize) -> usize {
         if !self.rows.wrapped {
-            return within.start + window::skip_chars(&self.text[within], count);
+            return within.start + wide::skip_chars(&self.text[within], count);
         }
         within
             .clone()

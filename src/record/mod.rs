@@ -21,14 +21,15 @@ mod reader;
 mod rewrite;
 mod row;
 mod rows;
+mod wide;
 mod window;
 
 pub use dialect::{Cut, Dialect, Ending};
 pub use fault::{Fault, Flaw, Sides};
 pub use kind::Kind;
-pub use locator::Locator;
+pub use locator::{Locator, Span, span_of};
 pub use parents::Parents;
 pub use reader::Reader;
 pub use row::{Alone, Context, Row};
 pub use rows::Rows;
-pub(crate) use window::word_at;
+pub(crate) use window::{SCRAMBLER, word_at};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::{Cut, Kind, Reader, Rows};
+use super::{Cut, Kind, Reader, Rows, Span, span_of};
 use crate::expr::{Expr, FieldRef, Property, Scope};
 use crate::layout::{Cell, Extent, Field, FieldKind, Index, Placed, Probe, RecordType};
 use crate::value::text::trim_padding;
@@ -179,6 +179,12 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Where a cell lies in the text; if it is continued, its first part.
+    #[inline]
+    pub fn span_of(&self, cell: &Cell) -> Span {
+        span_of(self.span(cell.start, cell.width))
+    }
+
     /// The offsets of a cell's bytes, quotes included: none if the row lacks it, several if it is continued.
     pub fn ranges(&self, cell: &Cell) -> impl Iterator<Item = Range<usize>> {
         self.spans(cell.start, cell.width).map(|span| self.offsets(span))
@@ -275,14 +281,15 @@ impl<'a> Row<'a> {
         Some(self.varying.get_or_init(|| shape.place(self)))
     }
 
-    fn varying(&self) -> &[Cell] {
+    /// The cells that come after those that are at the same place in every row.
+    pub fn varying_cells(&self) -> &[Cell] {
         self.placed().map_or(&[], |placed| &placed.cells)
     }
 
     /// Every value's place, in the layout's order.
     #[inline]
     pub fn cells(&self) -> impl Iterator<Item = &Cell> + Clone {
-        self.record().map_or(&[][..], |record| &record.shape.fixed.cells).iter().chain(self.varying())
+        self.record().map_or(&[][..], |record| &record.shape.fixed.cells).iter().chain(self.varying_cells())
     }
 
     pub fn extent(&self) -> Extent {
@@ -344,8 +351,21 @@ impl<'a> Row<'a> {
             }
             _ => None,
         };
-        if !matches!(field.kind, FieldKind::Text) && self.rows.is_ascii() && !self.rows.wrapped {
-            return parse(trim_padding(&self.rows.text()[self.inner(self.span(cell.start, cell.width), cell)]));
+        if self.rows.is_ascii() && !self.rows.wrapped && cell.width != Cell::REST {
+            // Nothing needs decoding, and only quoted text may need a copy.
+            let span = self.span(cell.start, cell.width);
+            let inner = self.inner(span.clone(), cell);
+            let text = &self.rows.text()[inner.clone()];
+            let trimmed = trim_padding(text);
+            match (parse(trimmed), &field.kind) {
+                (None, FieldKind::Text) if inner != span => {}
+                (None, FieldKind::Text) => {
+                    return str::from_utf8(if is_delimited { text } else { trimmed })
+                        .ok()
+                        .map(|text| Value::Text(text.into()));
+                }
+                (value, _) => return value,
+            }
         }
         let text = self.text_of(cell)?;
         let trimmed = trim_padding(text.as_bytes());
@@ -427,7 +447,8 @@ impl<'a: 's, 's> Scope<'s> for RowScope<'_, 'a> {
         };
         let is_meant = |cell: &&Cell| record.fields[cell.field].slot == slot && cell.index.is_seen_from(self.index);
         let cell = record.slots[slot].cell.as_ref().or_else(|| {
-            self.varying.unwrap_or_else(|| row.varying()).iter().rev().chain(&record.shape.fixed.cells).find(is_meant)
+            let varying = self.varying.unwrap_or_else(|| row.varying_cells());
+            varying.iter().rfind(is_meant).or_else(|| record.fixed_cells_for(slot).iter().find(is_meant))
         });
         cell.map_or(Value::Null, |cell| if self.scaled { row.value(cell) } else { row.read(cell, None) })
     }

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::frame::Cuts;
+use super::wide::Wide;
 use super::window::Window;
 use super::{Context, Cut, Fault, Kind, Reader, Row};
 use crate::limits;
@@ -16,6 +17,8 @@ pub struct Rows {
     /// Each row's length, or its own number of columns.
     pub(super) sizes: Vec<u32>,
     pub(super) kinds: Vec<Kind>,
+    /// For each row, if they are of fixed width, `multibyte` and not `wrapped`.
+    pub(super) wide: Vec<Wide>,
     /// Every byte is ASCII.
     pub(super) ascii: bool,
     /// Some character may take more than one byte of the text, and positions count characters.
@@ -33,6 +36,7 @@ impl Rows {
             cuts: Cuts::default(),
             sizes: Vec::new(),
             kinds: Vec::new(),
+            wide: Vec::new(),
             ascii: true,
             multibyte: false,
             wrapped: false,

@@ -84,6 +84,9 @@ pub(super) fn is_continuation(byte: u8) -> bool {
     byte & 0xC0 == CONTINUED
 }
 
+/// Multiplying a word by it makes a hash of the top bits: 2^64 over the golden ratio.
+pub(crate) const SCRAMBLER: u64 = 0x9E37_79B9_7F4A_7C15;
+
 /// The eight bytes at `index`, the first one lowest, with zeros past the end.
 #[inline]
 pub(crate) fn word_at(text: &[u8], index: usize) -> u64 {
@@ -97,28 +100,4 @@ pub(crate) fn word_at(text: &[u8], index: usize) -> u64 {
 #[inline(never)]
 fn last_word(text: &[u8], index: usize) -> u64 {
     text.iter().skip(index).rev().fold(0, |word, byte| word << 8 | u64::from(*byte))
-}
-
-/// The characters that start among eight bytes.
-#[inline]
-fn starts_in(word: u64) -> usize {
-    const ONES: u64 = u64::MAX / 255;
-    ((((!word >> 7) | (word >> 6)) & ONES).wrapping_mul(ONES) >> 56) as usize
-}
-
-#[inline]
-pub(super) fn count_chars(text: &[u8]) -> usize {
-    let (words, rest) = text.as_chunks::<8>();
-    words.iter().map(|word| starts_in(u64::from_le_bytes(*word))).sum::<usize>()
-        + rest.iter().filter(|byte| !is_continuation(**byte)).count()
-}
-
-/// The index at which character `count` starts, or the end.
-#[inline]
-pub(super) fn skip_chars(text: &[u8], mut count: usize) -> usize {
-    let mut index = 0;
-    while count >= 8 && index + 8 <= text.len() {
-        (count, index) = (count - starts_in(word_at(text, index)), index + 8);
-    }
-    (index..text.len()).filter(|index| !is_continuation(text[*index])).nth(count).unwrap_or(text.len())
 }

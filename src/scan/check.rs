@@ -1,22 +1,22 @@
 //! Checks a chunk's rows, one type and one field at a time, so that dispatch is paid once a chunk.
 
 use super::column::{Columns, TRUE};
+use super::flaws::SLAB_ROWS;
 use super::memo::Memo;
-use super::sieve::Sieve;
 use super::sums::Sums;
 use super::{Chunk, Finding};
 use crate::layout::spec::Severity;
 use crate::layout::{Cell, Field, RecordType};
 use crate::limits;
-use crate::record::{Fault, Kind, Row};
+use crate::record::{Fault, Kind, Row, SCRAMBLER};
 
 /// A worker's memory, kept from chunk to chunk.
 #[derive(Default)]
 pub(super) struct Scratch {
-    suspects: Vec<u32>,
+    misshapen: Vec<u32>,
     /// The rows of the type in hand whose shape is right.
     sound: Vec<u32>,
-    flaws: Memo,
+    memo: Memo,
     columns: Columns,
     sums: Sums,
 }
@@ -82,7 +82,7 @@ impl Chunk {
         if all.is_empty() {
             return;
         }
-        let Scratch { suspects, sound, flaws, columns, sums } = scratch;
+        let Scratch { misshapen, sound, memo, columns, sums } = scratch;
         let flaw = |row: &Row, cell: &Cell| {
             Some(self.finding(
                 row.index(),
@@ -91,35 +91,27 @@ impl Chunk {
             ))
         };
 
-        suspects.clear();
-        match self.sure_sizes(record) {
-            Some((least, most)) => {
-                let (sizes, is_odd) = (self.rows.sizes(), move |size: u32| size.wrapping_sub(least) > most - least);
-                // One pass of vector instructions often shows that no row of any type has another size.
-                if all.len() < sizes.len() / 4 || sizes.iter().fold(false, |any, size| any | is_odd(*size)) {
-                    suspects.extend(all.iter().filter(|row| is_odd(sizes[**row as usize])));
-                }
-            }
-            None => suspects.extend(all),
-        }
-        let varying_can_fail = record.shape.varies() && record.fields.iter().any(|field| field.can_fail());
-        suspects.retain(|row| {
-            let row = self.row(*row as usize);
-            let fault = row.shape_fault();
-            match fault.clone() {
-                Some(fault) if row.framing_fault().is_none() => findings.push(self.error(&row, fault)),
-                None if varying_can_fail => findings
-                    .extend(row.cells().skip(record.shape.fixed.cells.len()).filter_map(|cell| flaw(&row, cell))),
-                _ => {}
-            }
-            fault.is_some()
-        });
-        let sound = without(all, suspects, sound);
+        let mut moving = Vec::new();
+        misshapen.clear();
+        self.find_misshapen(
+            number,
+            |row, fault| {
+                misshapen.push(row.index() as u32);
+                findings.extend(row.framing_fault().is_none().then(|| self.error(row, fault)));
+            },
+            |sound| {
+                self.flawed_cells(number, sound, memo)
+                    .into_iter()
+                    .for_each(|(row, cell)| moving.extend(flaw(row, cell)))
+            },
+        );
+        findings.append(&mut moving);
+        let sound = without(all, misshapen, sound);
 
         let is_proven = |field: &Field| !field.is_constrained() && sums.numbers.contains(&(number, field.slot));
-        for sieve in self.plan.sieves[number].iter().filter(|sieve| !is_proven(&record.fields[sieve.cell.field])) {
-            self.sift(number, sieve, sound, suspects, flaws);
-            findings.extend(self.each(suspects).filter_map(|row| flaw(&row, &sieve.cell)));
+        let needs_check = |field: &Field| field.can_fail() && !is_proven(field);
+        for cell in record.shape.fixed.cells.iter().filter(|cell| needs_check(&record.fields[cell.field])) {
+            findings.extend(self.each(&self.flawed_rows(number, cell, sound, memo)).filter_map(|row| flaw(&row, cell)));
         }
 
         for (check_number, check) in record
@@ -139,36 +131,42 @@ impl Chunk {
         }
     }
 
-    /// Leaves in `failing` those of these rows in which the sieve's cell has a flaw.
-    pub(super) fn sift(&self, number: usize, sieve: &Sieve, rows: &[u32], failing: &mut Vec<u32>, flaws: &mut Memo) {
-        let (record, cell) = (&self.layout().records[number], &sieve.cell);
-        let (field, has_flaw) = (&record.fields[cell.field], |row: u32| self.row(row as usize).flaw(cell).is_some());
-        failing.clear();
-        // A continuation can hold a cell that the row itself lacks, and a scale comes from other bytes.
-        let lacks_cell = |row: &u32| self.rows.sizes()[*row as usize] < cell.end();
-        if field.scale.is_some() || record.continued_by.is_some() && rows.iter().any(lacks_cell) {
-            return failing.extend(rows.iter().filter(|row| has_flaw(**row)));
-        }
-        let suspects = sieve.sift(&self.rows, rows);
-        if suspects.is_empty() {
+    /// Tells `found` of each row of a type that has the wrong shape, in order. Where fields move from row to
+    /// row, that takes placing them, so `placed` is shown the other rows while their places are known.
+    pub(super) fn find_misshapen(
+        &self,
+        number: usize,
+        mut found: impl FnMut(&Row, Fault),
+        mut placed: impl FnMut(&[Row]),
+    ) {
+        let (record, all) = (&self.layout().records[number], self.rows_of(Kind::of(number)));
+        let Some((least, most)) = self.sure_sizes(record) else {
+            for slab in all.chunks(SLAB_ROWS) {
+                let mut rows = Vec::from_iter(self.each(slab));
+                rows.retain(|row| row.shape_fault().map(|fault| found(row, fault)).is_none());
+                placed(&rows);
+            }
+            return;
+        };
+        let (sizes, is_odd) = (self.rows.sizes(), move |size: u32| size.wrapping_sub(least) > most - least);
+        // One pass of vector instructions often shows that no row of any type has another size.
+        if all.len() >= sizes.len() / 4 && !sizes.iter().fold(false, |any, size| any | is_odd(*size)) {
             return;
         }
-        let spans = self.rows.locator().spans(&suspects, cell.start, cell.width);
-        // An empty span may be a blank value or an absent one, which matters if one is required.
-        const ASK_AGAIN: u8 = 2;
-        let judge = |place: usize| {
-            if spans[place].1 == 0 && field.required { ASK_AGAIN } else { has_flaw(suspects[place]).into() }
-        };
-        let answers = flaws.on(&self.rows, number << 16 | cell.field).answers(&spans, &judge, [0, 1, ASK_AGAIN]);
-        let flawed = suspects
-            .iter()
-            .zip(answers)
-            .filter(|(row, answer)| *answer != 0 && (*answer != ASK_AGAIN || has_flaw(**row)));
-        failing.extend(flawed.map(|(row, _)| row));
+        // Here the size alone decides, and a file that is wrong throughout has few sizes.
+        let mut known: [Option<(u32, Option<Fault>)>; 16] = Default::default();
+        for row in all.iter().map(|row| *row as usize).filter(|row| is_odd(sizes[*row])) {
+            let (size, row) = (sizes[row], self.row(row));
+            let known = &mut known[size as usize % 16];
+            known.take_if(|(other, _)| *other != size);
+            if let (_, Some(fault)) = known.get_or_insert_with(|| (size, row.shape_fault())) {
+                found(&row, fault.clone());
+            }
+        }
     }
 
     /// The sizes at which a row of this type surely has the right shape; `None` if each row must be asked.
-    pub(super) fn sure_sizes(&self, record: &RecordType) -> Option<(u32, u32)> {
+    fn sure_sizes(&self, record: &RecordType) -> Option<(u32, u32)> {
         let (extent, has_faults) = (
             record.shape.fixed.extent,
             self.rows.faults().iter().any(|(_, fault)| !matches!(fault, Fault::LineEnd { .. })),
@@ -193,7 +191,7 @@ impl Chunk {
             // Each key's place in `counts`, by a hash of the key; a clash only costs a lookup by name.
             let mut by_key = [(u64::MAX, 0); 1024];
             for (row, key) in rows.iter().zip(self.rows.code_keys(rows)) {
-                let cached = &mut by_key[(key.unwrap_or(0).wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 54) as usize];
+                let cached = &mut by_key[(key.unwrap_or(0).wrapping_mul(SCRAMBLER) >> 54) as usize];
                 if Some(cached.0) != key {
                     let code = self.row(*row as usize).code().into_owned();
                     if counts.len() >= limits::OWN_CODES && !by_code.contains_key(&code) {

@@ -181,6 +181,7 @@ impl Chunk {
         self.spans.iter().flat_map(|span| &span.waiting).filter_map(Waiting::unsettled)
     }
 
+    #[inline(always)]
     pub(super) fn finding(&self, row: usize, severity: Severity, fault: Fault) -> Finding {
         Finding {
             offset: self.rows.offset(row),
@@ -290,6 +291,26 @@ impl Chunk {
     pub fn groups_of(&self, row: usize) -> impl Iterator<Item = GroupId> {
         self.outward(if self.is_stray(row) { 0 } else { self.instance_at(row) })
             .filter_map(|instance| self.instances[instance].id())
+    }
+
+    /// For each of these rows, which are in order, the number of the instance of a group that holds it.
+    pub fn numbers_in(&self, group: usize, rows: &[u32]) -> Vec<Option<u64>> {
+        let mut numbers = vec![None; rows.len()];
+        let Some(first) = rows.first().map(|row| self.instance_at(*row as usize)) else { return numbers };
+        // Instances are in the order in which they start, and those of one group never overlap.
+        let is_wanted = |instance: &Instance| instance.id().is_some_and(|id| id.group == group);
+        let first = self.outward(first).find(|at| is_wanted(&self.instances[*at])).unwrap_or(first);
+        let mut instances = self.instances[first..].iter().filter(|instance| is_wanted(instance));
+        let (mut number, mut held) = (0, 0..0);
+        'rows: for (row, own) in rows.iter().zip(&mut numbers) {
+            while held.end <= *row {
+                let Some(next) = instances.next() else { break 'rows };
+                (number, held) = (next.number, next.first..next.end);
+            }
+            *own = (held.start <= *row).then_some(number);
+        }
+        self.strays.iter().filter_map(|stray| rows.binary_search(stray).ok()).for_each(|place| numbers[place] = None);
+        numbers
     }
 
     /// Whether the row follows one of unknown type that may have been the header of its group.

@@ -3,11 +3,11 @@
 //! It knows numbers, sums, products, remainders and tests. Wherever a value is blank, unreadable or too
 //! large it answers [`UNSURE`], and the row is then asked by itself, so no verdict rests on it alone.
 
-use super::Chunk;
 use super::memo::{MEMO_BYTES, Memo, footprint};
+use super::{Chunk, digits};
 use crate::expr::{Expr, FieldRef, Operation, checksum};
 use crate::layout::{Cell, Check, FieldKind, RecordType};
-use crate::record::{Row, word_at};
+use crate::record::{Row, Span};
 use crate::value::{Decimal, NumberFormat, Storage, Value};
 
 pub(super) const UNSURE: i64 = i64::MIN;
@@ -187,7 +187,7 @@ impl<'a> Evaluator<'a> {
                 })?;
                 let rows = Some(self.chunk.rows()).filter(|rows| rows.is_ascii())?;
                 let (text, spans) = (rows.text(), rows.locator().spans(self.rows, cell.start, cell.width));
-                let sum = |(start, length): (u32, u32)| {
+                let sum = |(start, length): Span| {
                     checksum(&text[start as usize..][..length as usize], weights.as_bytes()).filter(|_| length > 0)
                 };
                 Some(Column { values: spans.into_iter().map(|span| sum(span).unwrap_or(UNSURE)).collect(), scale: 0 })
@@ -238,32 +238,16 @@ impl<'a> Evaluator<'a> {
         } else {
             rows.is_exact() && rows.reader().unit_bytes() == 1
         };
-        let cut_below = if dialect.is_delimited() { 0 } else { width as usize };
-        let spans = spans.iter().map(|(start, length)| (*start as usize, *length as usize));
+        let cut_below = if dialect.is_delimited() { 0 } else { width };
         let mut values: Vec<i64> = match format.storage {
-            Storage::Display if scale == implied && (1..=8).contains(&cut_below) => spans
-                .map(
-                    move |(start, length)| {
-                        if length == cut_below { eight_digits(word_at(text, start), cut_below, zero) } else { UNSURE }
-                    },
-                )
-                .collect(),
-            Storage::Display if scale == implied => spans
-                .map(
-                    move |(start, length)| {
-                        if length >= cut_below { plain_digits(text, start, length, zero) } else { UNSURE }
-                    },
-                )
-                .collect(),
+            Storage::Display if scale == implied => digits::read(text, &spans, cut_below, zero),
             _ if !reads_text => vec![UNSURE; self.rows.len()],
             _ => {
-                let read = |start: usize, length: usize| {
-                    Column::units(
-                        format.read_stored(&text[start..start + length]).filter(|_| length >= cut_below)?,
-                        scale,
-                    )
+                let read = |(start, length): Span| {
+                    let bytes = &text[start as usize..][..length as usize];
+                    Column::units(format.read_stored(bytes).filter(|_| length >= cut_below)?, scale)
                 };
-                spans.map(|(start, length)| read(start, length).unwrap_or(UNSURE)).collect()
+                spans.into_iter().map(|span| read(span).unwrap_or(UNSURE)).collect()
             }
         };
         if Column::may_be_unsure(&values) {
@@ -274,31 +258,5 @@ impl<'a> Evaluator<'a> {
                 .for_each(|(place, value)| *value = asked(place));
         }
         Column { values, scale }
-    }
-}
-
-/// The first `length` bytes of a word, from 1 to 8, as a number; [`UNSURE`] unless they are all digits.
-#[inline(always)]
-fn eight_digits(word: u64, length: usize, zero: u8) -> i64 {
-    const ONES: u64 = u64::MAX / 255;
-    let digits = (word ^ (ONES * u64::from(zero))) << (64 - 8 * length);
-    let pairs = digits.wrapping_mul(10 << 8 | 1) >> 8 & 0x00FF_00FF_00FF_00FF;
-    let fours = pairs.wrapping_mul(100 << 16 | 1) >> 16 & 0x0000_FFFF_0000_FFFF;
-    let are_digits = (digits.wrapping_add(ONES * 0x76) | digits) & (ONES * 0x80) == 0;
-    if are_digits { (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i64 } else { UNSURE }
-}
-
-/// A run of up to 16 digits as a number; [`UNSURE`] if it is anything else.
-#[inline(always)]
-fn plain_digits(text: &[u8], start: usize, length: usize, zero: u8) -> i64 {
-    let Some(bytes) = text.get(start..start + 16) else { return UNSURE };
-    match length {
-        1..=8 => eight_digits(word_at(bytes, 0), length, zero),
-        9..=16 => {
-            let (high, low) =
-                (eight_digits(word_at(bytes, 0), length - 8, zero), eight_digits(word_at(bytes, length - 8), 8, zero));
-            if high | low < 0 { UNSURE } else { high * 100_000_000 + low }
-        }
-        _ => UNSURE,
     }
 }

@@ -3,6 +3,7 @@
 use regex::bytes::Regex;
 use regex_syntax::hir::HirKind;
 
+use super::column::{Columns, TRUE, UNSURE};
 use super::{Chunk, Depth, Scanner};
 use crate::expr::{Expr, FieldRef, Mistake, Operation, Property, Type};
 use crate::layout::{Layout, Query};
@@ -11,6 +12,8 @@ use crate::source::Charset;
 
 /// Plain text this long in a pattern is rare enough to search for by itself.
 const RARE_BYTES: usize = 5;
+/// Fewer rows of a type than this are quicker to ask one by one.
+const MANY_ROWS: usize = 8;
 
 #[derive(Clone, Debug)]
 pub struct Filter {
@@ -87,7 +90,7 @@ impl Filter {
         let Some(needle) = self.needle.as_ref().filter(|_| {
             !rows.is_empty() && !rows.is_wrapped() && chunk.rows_of(Kind::CONTINUATION).is_empty() && is_own_text()
         }) else {
-            return chosen.extend((0..rows.len() as u32).filter(|row| self.accepts(chunk, *row as usize)));
+            return self.select_by_type(chunk, chosen);
         };
         let (text, mut row) = (&rows.text()[..rows.content(rows.len() - 1).end], 0);
         while let Some(end) =
@@ -98,5 +101,20 @@ impl Filter {
             chosen.extend(self.accepts(chunk, row).then_some(row as u32));
             row += 1;
         }
+    }
+
+    /// Works out each type's rows a column at a time, and asks those for which that cannot tell.
+    fn select_by_type(&self, chunk: &Chunk, chosen: &mut Vec<u32>) {
+        let (mut columns, mut answers) = (Columns::default(), vec![UNSURE; chunk.rows().len()]);
+        for record in
+            (0..chunk.layout().records.len()).filter(|record| chunk.rows_of(Kind::of(*record)).len() >= MANY_ROWS)
+        {
+            let rows = chunk.rows_of(Kind::of(record));
+            let found = columns.on(chunk, record, rows).test(self.query.on(Some(record))).unwrap_or_default();
+            rows.iter().zip(found).for_each(|(row, answer)| answers[*row as usize] = answer);
+        }
+        let is_chosen =
+            |(answer, row): &(i64, u32)| *answer == TRUE || *answer == UNSURE && self.accepts(chunk, *row as usize);
+        chosen.extend(answers.into_iter().zip(0..).filter(is_chosen).map(|(_, row)| row));
     }
 }

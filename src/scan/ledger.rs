@@ -69,7 +69,7 @@ impl Ledger {
         if self.depth < Depth::Checks {
             return Ok(());
         }
-        chunk.findings.iter().for_each(|finding| self.summary.add_finding(finding));
+        self.summary.add_findings(&chunk.findings);
         chunk.controls.iter().for_each(|control| self.summary.add_control(control));
         let (mut findings, mut controls) = (chunk.earlier_findings.clone(), Vec::new());
         let mut carried = std::mem::take(&mut self.open).into_iter();
@@ -107,7 +107,7 @@ impl Ledger {
                 basis: None,
             });
         }
-        findings.iter().for_each(|finding| self.summary.add_finding(finding));
+        self.summary.add_findings(&findings);
         controls.iter().for_each(|control| self.summary.add_control(control));
         self.summary.late.extend(findings, controls);
         Ok(())

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::expr::{Expr, FieldRef, Operation};
 use crate::layout::RecordType;
-use crate::record::{Rows, word_at};
+use crate::record::{Rows, SCRAMBLER, Span, word_at};
 use crate::value::Value;
 
 /// It starts small enough to stay in cache, and grows if it forgets too much: a century has 36,525 dates.
@@ -53,23 +53,19 @@ impl Memo {
 impl Recall<'_> {
     /// For each span of the text: what `work` gave before for the same text, or gives now for its place.
     /// That is 0, 1 or 2, and is returned as its `meaning`.
-    pub fn answers<T: Copy + Default>(
-        self,
-        spans: &[(u32, u32)],
-        work: &dyn Fn(usize) -> u8,
-        meaning: [T; 3],
-    ) -> Vec<T> {
+    pub fn answers<T: Copy + Default>(self, spans: &[Span], work: &dyn Fn(usize) -> u8, meaning: [T; 3]) -> Vec<T> {
         let Recall { entries, misses, text, question, is_exact } = self;
-        if is_exact && spans.iter().fold(true, |all, (_, length)| all & (*length == 1)) {
+        if is_exact && spans.iter().fold(0, |any, (_, length)| any | (length ^ 1)) == 0 {
             // A flag has so few values that they need no hash.
-            let mut known = [None; 256];
-            return spans
-                .iter()
-                .enumerate()
-                .map(|(place, (start, _))| {
-                    *known[usize::from(text[*start as usize])].get_or_insert_with(|| meaning[usize::from(work(place))])
-                })
-                .collect();
+            let (mut known, mut answers) = ([u8::MAX; 256], vec![T::default(); spans.len()]);
+            for (place, (answer, (start, _))) in answers.iter_mut().zip(spans).enumerate() {
+                let known = &mut known[usize::from(text[*start as usize])];
+                *answer = meaning.get(usize::from(*known)).copied().unwrap_or_else(|| {
+                    *known = work(place);
+                    meaning[usize::from(*known)]
+                });
+            }
+            return answers;
         }
         let word = |start: usize, length: usize| {
             word_at(text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
@@ -83,7 +79,7 @@ impl Recall<'_> {
                 _ => [word(start, 8), word(start + 8, length.min(MEMO_BYTES) - 8)],
             };
             let tag = question | length.min(MEMO_BYTES + 1) as u64;
-            let hash = (words[0] ^ words[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(0x9E37_79B9_7F4A_7C15);
+            let hash = (words[0] ^ words[1].rotate_left(29) ^ tag.rotate_left(40)).wrapping_mul(SCRAMBLER);
             let entry = &mut entries[(hash >> (64 - entries.len().ilog2())) as usize];
             let mut known = entry.answer;
             if entry.text[0] != words[0] || entry.tag != tag || entry.text[1] != words[1] {

@@ -13,8 +13,10 @@ mod basis;
 mod check;
 mod chunk;
 mod column;
+mod digits;
 mod filter;
 mod finding;
+mod flaws;
 mod ledger;
 mod memo;
 mod pipeline;
@@ -42,8 +44,9 @@ pub use summary::{Cluster, Summary};
 pub use sums::{Tally, amount};
 pub use walk::Checkpoint;
 
-use crate::layout::Layout;
+use crate::layout::{Layout, RecordType};
 use crate::record::Reader;
+use sieve::Sieve;
 
 const LEAST_CHUNK_BYTES: usize = 256 << 10;
 const MOST_CHUNK_BYTES: usize = 4 << 20;
@@ -107,8 +110,8 @@ pub struct Scanner {
 /// What every chunk needs, worked out once.
 pub(crate) struct Plan {
     reader: Arc<Reader>,
-    /// By record type.
-    sieves: Vec<Vec<sieve::Sieve>>,
+    /// By record type and field.
+    sieves: Vec<Vec<Option<Sieve>>>,
     seen: Mutex<unique::Seen>,
 }
 
@@ -118,7 +121,8 @@ impl Scanner {
         let chunk_bytes = (reader.source().bytes().len() / (INDEX_BYTES / checkpoint_bytes))
             .next_power_of_two()
             .clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
-        let sieves = reader.layout().records.iter().map(|record| sieve::Sieve::for_record(record, &reader)).collect();
+        let sieves_of = |record: &RecordType| record.fields.iter().map(|field| Sieve::new(field, &reader)).collect();
+        let sieves = reader.layout().records.iter().map(sieves_of).collect();
         let plan = Arc::new(Plan { reader, sieves, seen: Mutex::default() });
         Scanner {
             plan,

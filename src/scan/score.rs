@@ -3,10 +3,11 @@
 
 use anyhow::Result;
 
+use super::flaws::SLAB_ROWS;
 use super::memo::Memo;
 use super::{Chunk, Depth, Scanner};
 use crate::expr::Expr;
-use crate::record::{Context, Cut, Kind};
+use crate::record::{Context, Kind};
 
 /// How many rows of each sort are kept to look at.
 pub const KEPT_ROWS: usize = 200;
@@ -73,32 +74,26 @@ impl Scanner {
 impl Chunk {
     fn score(&self, number: usize, memo: &mut Memo) -> Score {
         let (record, all) = (&self.layout().records[number], self.rows_of(Kind::of(number)));
-        let (mut failing, mut suspects) = (vec![Vec::new(); record.fields.len()], Vec::new());
-        for sieve in &self.plan.sieves[number] {
-            self.sift(number, sieve, all, &mut suspects, memo);
-            failing[sieve.cell.field].extend(&suspects);
+        let mut failing = vec![Vec::new(); record.fields.len()];
+        for cell in record.shape.fixed.cells.iter().filter(|cell| record.fields[cell.field].can_fail()) {
+            failing[cell.field].extend(self.flawed_rows(number, cell, all, memo));
         }
-        for row in all.iter().filter(|_| record.shape.varies()) {
-            let read = self.row(*row as usize);
-            let varying = read.cells().skip(record.shape.fixed.cells.len());
-            varying.filter(|cell| read.flaw(cell).is_some()).for_each(|cell| failing[cell.field].push(*row));
+        for slab in all.chunks(SLAB_ROWS).filter(|_| record.shape.varies()) {
+            let rows = Vec::from_iter(slab.iter().map(|row| self.row(*row as usize)));
+            for (row, cell) in self.flawed_cells(number, &rows, memo) {
+                failing[cell.field].push(row.index() as u32);
+            }
         }
         // A row counts once, however many of a field's repetitions are wrong.
         for rows in &mut failing {
             rows.sort();
             rows.dedup();
         }
-        let (sure, sizes) = (self.sure_sizes(record), self.rows.sizes());
-        let is_misshapen = |row: &u32| match sure {
-            Some((least, most)) if (least..=most).contains(&sizes[*row as usize]) => false,
-            Some(_) if record.lengths.len() < 2 && !matches!(self.rows.reader().dialect().cut, Cut::Descriptor(_)) => {
-                true
-            }
-            _ => self.row(*row as usize).shape_fault().is_some(),
-        };
+        let mut misshapen = Vec::new();
+        self.find_misshapen(number, |row, _| misshapen.push(row.index() as u32), |_| {});
         Score {
             rows: Tally::of(self, all),
-            misshapen: Tally::of(self, &Vec::from_iter(all.iter().copied().filter(is_misshapen))),
+            misshapen: Tally::of(self, &misshapen),
             failures: failing.iter().map(|rows| Tally::of(self, rows)).collect(),
             share: 0.0,
         }

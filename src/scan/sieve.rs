@@ -1,35 +1,28 @@
 //! Quick proofs that a value is sound, a column at a time. A sieve never finds a fault: it passes on
 //! the rows that it cannot vouch for, and [`Row::flaw`](crate::record::Row::flaw) judges those.
 
-use std::borrow::Cow;
-
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
-use crate::layout::{Cell, Field, FieldKind, RecordType};
-use crate::record::{Dialect, Reader, Rows};
+use crate::layout::{Field, FieldKind};
+use crate::record::{Dialect, Reader, Rows, Span, span_of};
 use crate::value::{NumberFormat, Sign, Stencil, Storage};
 
 const LANES: usize = 32;
 
-pub(super) struct Sieve {
-    pub cell: Cell,
-    /// `None` if it vouches for nothing.
-    test: Option<Test>,
-}
-
-enum Test {
+pub(super) enum Sieve {
     /// Text that only has to be there.
     Filled,
     Number(Box<Digits>),
+    /// Up to 19 bytes, which hold fewer digits than a number may have.
     Packed,
-    /// Any bytes of the right length are a number.
+    /// Any bytes of the right length, up to 15, are a number.
     Binary,
     /// A date, or text under a simple pattern.
     Template(Box<Template>),
 }
 
 #[derive(Clone, Copy)]
-struct Digits {
+pub(super) struct Digits {
     /// Which bytes may stand at the sign's place, and whether that is first.
     signs: [bool; 256],
     sign_first: bool,
@@ -41,7 +34,7 @@ struct Digits {
 }
 
 #[derive(Clone, Copy)]
-struct Template {
+pub(super) struct Template {
     /// Each byte may be from `least` to `least + range`.
     least: [u8; LANES],
     range: [u8; LANES],
@@ -52,40 +45,10 @@ struct Template {
     lacks_hour: bool,
 }
 
-impl Sieve {
-    /// One for each fixed cell that can be wrong.
-    pub fn for_record(record: &RecordType, reader: &Reader) -> Vec<Sieve> {
-        let cells = record.shape.fixed.cells.iter().filter(|cell| record.fields[cell.field].can_fail());
-        cells.map(|cell| Sieve { cell: *cell, test: Test::new(&record.fields[cell.field], cell, reader) }).collect()
-    }
-
-    /// Those of `candidates` that it cannot vouch for.
-    pub fn sift<'a>(&self, rows: &Rows, candidates: &'a [u32]) -> Cow<'a, [u32]> {
-        let (locator, dialect) = (rows.locator(), rows.reader().dialect());
-        let (Some(test), false) = (&self.test, rows.is_wrapped()) else { return candidates.into() };
-        let spans = locator.spans(candidates, self.cell.start, self.cell.width);
-        let mut places = test.failing(locator.text, &spans, self.cell.width, dialect);
-        if !places.is_empty() && !dialect.quote.is_empty() {
-            let inside = |(start, length): (u32, u32)| {
-                locator.unquoted(start as usize..(start + length) as usize, &dialect.quote)
-            };
-            let spans = Vec::from_iter(
-                places.iter().map(|place| inside(spans[*place])).map(|span| (span.start as u32, span.len() as u32)),
-            );
-            places = test
-                .failing(locator.text, &spans, self.cell.width, dialect)
-                .into_iter()
-                .map(|again| places[again])
-                .collect();
-        }
-        places.into_iter().map(|place| candidates[place]).collect()
-    }
-}
-
 /// The places among `spans` of the values that do not pass. `passes` gets the bytes from a value's start,
 /// whatever follows it, and its length.
 #[inline(always)]
-fn failing(text: &[u8], spans: &[(u32, u32)], passes: impl Fn(&[u8; LANES], usize) -> bool) -> Vec<usize> {
+fn failing(text: &[u8], spans: &[Span], passes: impl Fn(&[u8; LANES], usize) -> bool) -> Vec<usize> {
     let (mut places, mut place) = (Vec::new(), 0);
     // The inner loop calls nothing, so all that it needs stays in registers.
     while place < spans.len() {
@@ -101,51 +64,66 @@ fn failing(text: &[u8], spans: &[(u32, u32)], passes: impl Fn(&[u8; LANES], usiz
     places
 }
 
-impl Test {
-    fn failing(&self, text: &[u8], spans: &[(u32, u32)], width: u32, dialect: &Dialect) -> Vec<usize> {
+impl Sieve {
+    /// The places among `spans` of the values that it cannot vouch for. `width` is that of their field.
+    pub fn sift(&self, rows: &Rows, spans: &[Span], width: u32) -> Vec<usize> {
+        let (locator, dialect) = (rows.locator(), rows.reader().dialect());
+        let places = self.failing(locator.text, spans, width, dialect);
+        if places.is_empty() || dialect.quote.is_empty() {
+            return places;
+        }
+        let inside = |(start, length): Span| {
+            span_of(locator.unquoted(start as usize..(start + length) as usize, &dialect.quote))
+        };
+        let spans = Vec::from_iter(places.iter().map(|place| inside(spans[*place])));
+        self.failing(locator.text, &spans, width, dialect).into_iter().map(|again| places[again]).collect()
+    }
+
+    fn failing(&self, text: &[u8], spans: &[Span], width: u32, dialect: &Dialect) -> Vec<usize> {
         let (zero, space, width, level) = (dialect.zero, dialect.space, width as usize, Level::new());
         let (quote, cut_below) =
             (dialect.quote.first().copied().unwrap_or(0), if dialect.is_delimited() { 0 } else { width });
         match self {
-            Test::Binary => failing(text, spans, move |_, length| length == width),
-            Test::Filled => {
+            Sieve::Binary => failing(text, spans, move |_, length| length == width && width <= 15),
+            Sieve::Filled => {
                 failing(text, spans, move |bytes, length| length > 0 && ![space, quote, 0].contains(&bytes[0]))
             }
-            Test::Packed => {
-                dispatch!(level, simd => failing(text, spans, #[inline(always)] move |bytes, length| length == width && is_packed(simd, bytes, length)))
+            Sieve::Packed => {
+                dispatch!(level, simd => failing(text, spans, #[inline(always)] move |bytes, length| length == width && width <= 19 && is_packed(simd, bytes, length)))
             }
-            Test::Template(template) => dispatch!(level, simd => {
+            Sieve::Template(template) => dispatch!(level, simd => {
                 let template = **template;
                 failing(text, spans, #[inline(always)] move |bytes, length| template.fits(simd, bytes, length) && bytes[0] != quote)
             }),
-            Test::Number(digits) => dispatch!(level, simd => {
+            Sieve::Number(digits) => dispatch!(level, simd => {
                 let digits = **digits;
                 failing(text, spans, #[inline(always)] move |bytes, length| length >= cut_below && digits.fit(simd, bytes, length, zero, space))
             }),
         }
     }
 
-    fn new(field: &Field, cell: &Cell, reader: &Reader) -> Option<Test> {
+    /// `None` if it could vouch for nothing.
+    pub fn new(field: &Field, reader: &Reader) -> Option<Sieve> {
         // One byte for each character, as the file spells it.
         let spell = |byte: u8| reader.spell(char::from(byte).encode_utf8(&mut [0; 4]))?.first().copied();
-        if field.scale.is_some() || field.required && !field.nulls.is_empty() {
+        if !field.can_fail() || field.scale.is_some() || field.required && !field.nulls.is_empty() {
             return None;
         }
         if field.is_constrained() {
             let has_others = field.allowed.is_some() || field.min.is_some() || field.max.is_some();
             let pattern = field.pattern.as_ref().filter(|_| matches!(field.kind, FieldKind::Text) && !has_others)?;
-            return Some(Test::Template(Box::new(Template::new(&super::stencil::of_pattern(pattern)?, spell)?)));
+            return Some(Sieve::Template(Box::new(Template::new(&super::stencil::of_pattern(pattern)?, spell)?)));
         }
         Some(match &field.kind {
-            FieldKind::Text => Test::Filled,
+            FieldKind::Text => Sieve::Filled,
             FieldKind::Moment(_, formats) => {
-                Test::Template(Box::new(Template::new(formats.first()?.stencil()?, spell)?))
+                Sieve::Template(Box::new(Template::new(formats.first()?.stencil()?, spell)?))
             }
             FieldKind::Number(format) => match format.storage {
-                Storage::Display => Test::Number(Box::new(Digits::new(format, field, spell)?)),
+                Storage::Display => Sieve::Number(Box::new(Digits::new(format, field, spell)?)),
                 _ if reader.unit_bytes() > 1 || format.scale < 0 => return None,
-                Storage::Packed if cell.width <= 19 => Test::Packed,
-                Storage::Binary | Storage::Unsigned if cell.width <= 15 => Test::Binary,
+                Storage::Packed => Sieve::Packed,
+                Storage::Binary | Storage::Unsigned => Sieve::Binary,
                 _ => return None,
             },
         })

@@ -5,7 +5,6 @@ use std::ops::RangeInclusive;
 use indexmap::IndexMap;
 
 use super::{Chunk, Control, Finding, Late, Outcome};
-use crate::layout::spec::Severity;
 use crate::layout::{Layout, Symbol};
 use crate::limits;
 use crate::record::{Fault, Flaw, Kind};
@@ -33,7 +32,7 @@ pub struct Summary {
 }
 
 /// Findings of one sort on one field or record type.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Cluster {
     pub count: u64,
     /// The first in the file, up to the scan's limit; never empty.
@@ -54,6 +53,7 @@ struct Likeness {
 }
 
 impl Likeness {
+    #[inline(always)]
     fn of(finding: &Finding) -> Likeness {
         let any =
             Likeness { fault: std::mem::discriminant(&finding.fault), kind: None, subject: 0, flaw: None, item: None };
@@ -72,6 +72,7 @@ impl Likeness {
 }
 
 /// Keeps the `limit` items that come first in the file, though a few arrive late.
+#[inline]
 fn keep_first<T: Clone>(items: &mut Vec<T>, item: &T, limit: usize, place: impl Fn(&T) -> (usize, usize)) {
     if items.len() >= limit && items.last().is_none_or(|last| place(last) <= place(item)) {
         return;
@@ -154,23 +155,21 @@ impl Summary {
         }
     }
 
-    pub(super) fn add_finding(&mut self, finding: &Finding) {
-        *if finding.severity == Severity::Error { &mut self.errors } else { &mut self.warnings } += 1;
-        let cluster = self.clusters.entry(Likeness::of(finding)).or_insert_with(|| Cluster {
-            count: 0,
-            findings: Vec::new(),
-            sizes: None,
-        });
-        cluster.count += 1;
-        if let Some((_, found)) = finding.fault.sizes() {
-            cluster.sizes = Some(
-                cluster
-                    .sizes
-                    .as_ref()
-                    .map_or(found..=found, |sizes| found.min(*sizes.start())..=found.max(*sizes.end())),
-            );
+    pub(super) fn add_findings(&mut self, findings: &[Finding]) {
+        // In a file that is wrong throughout, neighbours are mostly alike and so share a lookup.
+        for alike in findings.chunk_by(|a, b| Likeness::of(a) == Likeness::of(b)) {
+            let errors = alike.iter().filter(|finding| finding.is_error()).count();
+            (self.errors, self.warnings) = (self.errors + errors as u64, self.warnings + (alike.len() - errors) as u64);
+            let cluster = self.clusters.entry(Likeness::of(&alike[0])).or_default();
+            cluster.count += alike.len() as u64;
+            for finding in alike {
+                if let Some((_, found)) = finding.fault.sizes() {
+                    let (least, most) = cluster.sizes.take().map_or((found, found), RangeInclusive::into_inner);
+                    cluster.sizes = Some(least.min(found)..=most.max(found));
+                }
+                keep_first(&mut cluster.findings, finding, self.limit.max(1), |finding| (finding.offset, 0));
+            }
         }
-        keep_first(&mut cluster.findings, finding, self.limit.max(1), |finding| (finding.offset, 0));
     }
 
     pub(super) fn add_control(&mut self, control: &Control) {

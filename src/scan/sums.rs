@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::Chunk;
 use super::column::{Column, Columns, TRUE, UNSURE};
 use crate::expr::{Expr, FieldRef};
@@ -87,8 +89,7 @@ pub fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Tally {
     let (Some(slot), Some(record)) = (measure.each, row.record()) else { return once(Index::default(), None) };
     match &record.slots[slot].cell {
         Some(cell) => once(cell.index, Some(row.value(cell))),
-        None => row
-            .cells()
+        None => (record.fixed_cells_for(slot).iter().chain(row.varying_cells()))
             .filter(|cell| record.fields[cell.field].slot == slot)
             .map(|cell| once(cell.index, Some(row.value(cell))))
             .fold(count(0), add),
@@ -211,25 +212,40 @@ impl Chunk {
         );
         running.scale = column.map_or(own_scale, |column| column.scale);
 
-        // With no branch on the filter, whose answer cannot be predicted. An unsure answer makes an unsure amount.
-        let amounts = adds.iter().zip(&passes).map(|(units, passes)| units & passes.wrapping_neg() | passes & UNSURE);
-        let fits = |units: i64| (units as u64).wrapping_add(MOST_UNITS) < 2 * MOST_UNITS;
-        let row = |row: &u32| self.row(*row as usize);
-        let mut by_row = |place: usize, units: i64| {
-            let amount = match units {
-                UNSURE if is_single => amount(&row(&list[place]), measure),
-                UNSURE => amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure),
-                large => Decimal::new(large.into(), running.scale.into()),
-            };
-            let small = amount.and_then(|amount| Column::units(amount, running.scale)).filter(|units| fits(*units));
-            running.odd.extend(small.is_none().then_some((place, amount)));
-            small.unwrap_or(0)
-        };
-        let mut sum = 0;
         running.units.resize(list.len(), 0);
-        for (place, (units, so_far)) in amounts.zip(&mut running.units).enumerate() {
-            sum += if fits(units) { units } else { by_row(place, units) };
-            *so_far = sum;
+        if !dispatch!(Level::new(), _ => keep_passing(&adds, &passes, &mut running.units)) {
+            let row = |row: &u32| self.row(*row as usize);
+            for (place, units) in running.units.iter_mut().enumerate().filter(|(_, units)| !fits(**units)) {
+                let amount = match *units {
+                    UNSURE if is_single => amount(&row(&list[place]), measure),
+                    UNSURE => amount(&placed.get_or_init(|| list.iter().map(row).collect())[place], measure),
+                    large => Decimal::new(large.into(), running.scale.into()),
+                };
+                let small = amount.and_then(|amount| Column::units(amount, running.scale)).filter(|units| fits(*units));
+                running.odd.extend(small.is_none().then_some((place, amount)));
+                *units = small.unwrap_or(0);
+            }
         }
+        running.units.iter_mut().fold(0, |sum, units| {
+            *units += sum;
+            *units
+        });
     }
+}
+
+#[inline(always)]
+fn fits(units: i64) -> bool {
+    (units as u64).wrapping_add(MOST_UNITS) < 2 * MOST_UNITS
+}
+
+/// Puts in `kept` what each row adds if it passes, and else 0; an unsure answer makes an unsure amount.
+/// Tells whether they all fit. There is no branch on the filter, whose answer cannot be predicted.
+#[inline(always)]
+fn keep_passing(adds: &[i64], passes: &[i64], kept: &mut [i64]) -> bool {
+    let mut all_fit = true;
+    for ((units, passes), kept) in adds.iter().zip(passes).zip(kept) {
+        *kept = units & passes.wrapping_neg() | passes & UNSURE;
+        all_fit &= fits(*kept);
+    }
+    all_fit
 }

@@ -12,6 +12,9 @@ use crate::layout::spec::Severity;
 use crate::layout::{Effect, Layout, State};
 use crate::record::{Context, Fault, Kind, Reader};
 
+/// So many rows of one kind that change nothing are passed over at once.
+const ALIKE: usize = 16;
+
 /// All that a chunk needs to know of the rows before it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Checkpoint {
@@ -167,11 +170,17 @@ impl Chunk {
             let (mut events, mut count) = (std::mem::take(&mut self.events), 0);
             events.resize(events.len().max(self.rows.len() + 1), (0, 0));
             let automaton = &layout.automaton;
-            // No branch here: which rows open a group is too irregular to predict.
-            for (kind, row) in self.rows.kinds().iter().zip(0..) {
-                let (next, effect) = automaton.step(state, kind.index());
-                events[count] = (row, effect);
-                (state, count) = (next, count + usize::from(effect != 0));
+            for (kinds, first) in self.rows.kinds().chunks(ALIKE).zip((0..).step_by(ALIKE)) {
+                let is_alike = |kinds: &[Kind; ALIKE]| kinds.iter().fold(true, |all, kind| all & (*kind == kinds[0]));
+                if kinds.first_chunk().is_some_and(is_alike) && automaton.step(state, kinds[0].index()) == (state, 0) {
+                    continue;
+                }
+                // No branch here: which rows open a group is too irregular to predict.
+                for (kind, row) in kinds.iter().zip(first..) {
+                    let (next, effect) = automaton.step(state, kind.index());
+                    events[count] = (row, effect);
+                    (state, count) = (next, count + usize::from(effect != 0));
+                }
             }
             events[..count]
                 .iter()
@@ -206,11 +215,13 @@ impl Chunk {
         };
         let holds_read: Vec<bool> = (0..layout.groups.len()).map(holds_read).collect();
         let mut decided: Vec<(u64, Kind)> = Vec::new();
+        let undecided = std::mem::take(&mut self.buckets[Kind::UNDECIDED.index()]);
+        let mut likenesses = self.rows.likenesses(&undecided).into_iter();
         self.buckets.iter_mut().for_each(Vec::clear);
         for row in 0..self.rows.len() {
             let mut kind = self.rows.kinds()[row];
             if kind == Kind::UNDECIDED {
-                let likeness = self.rows.likeness(row).filter(|_| !reads_line);
+                let likeness = likenesses.next().flatten().filter(|_| !reads_line);
                 kind = decided.iter().find(|(key, _)| Some(*key) == likeness).map(|(_, kind)| *kind).unwrap_or_else(
                     || {
                         let kind = self.rows.decide(row, self);

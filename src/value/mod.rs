@@ -80,7 +80,7 @@ impl Value<'_> {
     }
 
     /// Appends the value as UTF-8: dates in ISO form, and nothing for null.
-    #[inline]
+    #[inline(always)]
     pub fn write(&self, out: &mut Vec<u8>) {
         match self {
             Value::Null | Value::Unreadable => {}

@@ -45,8 +45,8 @@ impl Moment {
     }
 
     /// Appends the ISO 8601 form.
+    #[inline(always)]
     pub fn write(self, out: &mut Vec<u8>) {
-        let pair = |number: u32| [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8];
         if self.kind != MomentKind::Time {
             let year = self.at.year() as u32;
             let ([a, b], [c, d], [e, f], [g, h]) =
@@ -57,9 +57,22 @@ impl Moment {
             out.push(b'T');
         }
         if self.kind != MomentKind::Date {
-            out.extend_from_slice(self.at.time().to_string().as_bytes());
+            write_time(self.at.time(), out);
         }
     }
+}
+
+fn write_time(time: NaiveTime, out: &mut Vec<u8>) {
+    if time.nanosecond() != 0 {
+        return out.extend_from_slice(time.to_string().as_bytes());
+    }
+    let ([a, b], [c, d], [e, f]) = (pair(time.hour()), pair(time.minute()), pair(time.second()));
+    out.extend_from_slice(&[a, b, b':', c, d, b':', e, f]);
+}
+
+#[inline(always)]
+fn pair(number: u32) -> [u8; 2] {
+    [b'0' + (number / 10) as u8, b'0' + (number % 10) as u8]
 }
 
 /// One strftime pattern, ready to read with.
@@ -140,11 +153,17 @@ impl MomentFormat {
     /// Reads text that has no blanks around it.
     #[inline]
     pub fn read(&self, text: &[u8]) -> Option<Moment> {
-        match &self.stencil {
-            Some(stencil) if stencil.fits(text) => Some(self.keep(stencil.read(text)?)),
-            Some(_) if self.touching => None,
-            _ => self.read_any_width(std::str::from_utf8(text).ok()?),
-        }
+        let is_final = |stencil: &Stencil| self.touching || stencil.fits(text);
+        self.read_padded(text).or_else(|| match self.stencil.as_ref().is_some_and(is_final) {
+            true => None,
+            false => self.read_any_width(std::str::from_utf8(text).ok()?),
+        })
+    }
+
+    /// As [`Self::read`], but `None` unless every part has all its digits.
+    #[inline(always)]
+    pub fn read_padded(&self, text: &[u8]) -> Option<Moment> {
+        Some(self.keep(self.stencil.as_ref().filter(|stencil| stencil.fits(text))?.read(text)?))
     }
 
     fn read_any_width(&self, text: &str) -> Option<Moment> {
@@ -217,7 +236,7 @@ impl Stencil {
             && text.iter().zip(&self.bytes).all(|(byte, (low, high))| (low..=high).contains(&byte))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(&self, text: &[u8]) -> Option<NaiveDateTime> {
         let pair = |place: Option<usize>, absent| {
             place.map_or(absent, |at| u32::from(text[at] - b'0') * 10 + u32::from(text[at + 1] - b'0'))

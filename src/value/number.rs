@@ -74,14 +74,31 @@ impl NumberFormat {
             }
             _ => (false, None, text, None),
         };
-        let (units, decimals) = match (before, after) {
-            (None, None) if digits.len() < 19 && !digits.is_empty() && digits.iter().all(u8::is_ascii_digit) => {
-                (digits.iter().fold(0, |sum, digit| sum * 10 + u64::from(digit - b'0')).into(), None)
-            }
-            _ => self.read_digits(before.into_iter().chain(digits.iter().copied()).chain(after))?,
+        let (units, decimals) = match self.read_short(before, digits, after) {
+            Some((units, decimals)) => (units.into(), decimals),
+            None => self.read_digits(before.into_iter().chain(digits.iter().copied()).chain(after))?,
         };
         let number = Decimal::new(if negative { -units } else { units }, decimals.unwrap_or(self.scale))?;
         number.rescale(number.scale().max(self.scale.max(0) as u8))
+    }
+
+    /// As [`Self::read_digits`], for the usual number that fits a machine word and has no marks between thousands.
+    #[inline]
+    fn read_short(&self, before: Option<u8>, digits: &[u8], after: Option<u8>) -> Option<(u64, Option<i32>)> {
+        if digits.len() > 18 {
+            return None;
+        }
+        let (mut units, mut point) = (before.map_or(0, |digit| u64::from(digit - b'0')), None);
+        for (place, byte) in digits.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => units = units * 10 + u64::from(byte - b'0'),
+                _ if point.is_none() && Some(*byte) == self.point => point = Some(place),
+                _ => return None,
+            }
+        }
+        let units = after.map_or(units, |digit| units * 10 + u64::from(digit - b'0'));
+        let decimals = point.map(|place| (digits.len() - place - 1 + usize::from(after.is_some())) as i32);
+        (digits.len() > usize::from(point.is_some())).then_some((units, decimals))
     }
 
     /// The digits as one whole number, and how many of them follow a written point.

@@ -68,7 +68,7 @@ impl Compiler<'_> {
         if slots.len() > limits::FIELDS {
             self.problem(record.key("fields"), format!("a record may have {} fields at most", limits::FIELDS), "");
         }
-        slots.into_iter().map(|(name, (kind, _))| Slot { name, kind, cell: None }).collect()
+        slots.into_iter().map(|(name, (kind, _))| Slot { name, kind, cell: None, varies: true }).collect()
     }
 
     /// Each name has its type, and whether it is only there on a condition.
@@ -125,8 +125,10 @@ impl Compiler<'_> {
         }
         let record = &mut self.records[record];
         record.shape = Shape::new(nodes);
-        for cell in record.shape.fixed.cells.iter().filter(|cell| cell.index.levels().count() == 0) {
-            record.slots[record.fields[cell.field].slot].cell.get_or_insert(*cell);
+        for cell in record.shape.fixed.cells.iter() {
+            let slot = &mut record.slots[record.fields[cell.field].slot];
+            slot.varies = false;
+            slot.cell = slot.cell.or(cell.index.levels().next().is_none().then_some(*cell));
         }
     }
 

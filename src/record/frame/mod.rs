@@ -3,6 +3,7 @@
 //! Each cutter appends the rows that start before `limit`, reading on to finish the last of them.
 
 mod lengths;
+mod masks;
 mod plain;
 mod vector;
 

@@ -3,15 +3,12 @@
 //! It handles marks of one byte and quotes that stand only around whole fields. At anything else it stops,
 //! and the plain path goes on from the last row that it finished.
 
-use fearless_simd::{Level, dispatch, prelude::*, u8x64};
+use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{Cuts, Indices, PREFETCH_BYTES, past_line_ends};
+use super::masks::{self, Blocks, Glance, Masks, Quoting, STRIDE};
+use super::{Cuts, Indices, past_line_ends};
 use crate::limits;
-use crate::platform::prefetch;
 use crate::record::{Cut, Dialect, Ending};
-
-/// How many blocks of 64 bytes are turned into masks at a time.
-const STRIDE: usize = 32;
 
 pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
     let terminator = match &dialect.cut {
@@ -22,10 +19,7 @@ pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
         return;
     }
     let (first, terminator) = (cuts.len(), terminator.first().copied());
-    let saw_cr = dispatch!(Level::new(), simd => match (dialect.delimiter.first(), dialect.quote.first()) {
-        (None, _) => scan::<_, false>(simd, cuts, text, limit, dialect, terminator, 0, None),
-        (Some(delimiter), quote) => scan::<_, true>(simd, cuts, text, limit, dialect, terminator, *delimiter, quote.copied()),
-    });
+    let saw_cr = dispatch!(Level::new(), simd => scan(simd, cuts, text, limit, dialect, terminator));
     let rows = cuts.bounds[..cuts.bounds.len() - 1].partition_point(|bound| (*bound as usize) < limit);
     cuts.ends.extend(cuts.bounds[first + 1..=rows].iter().map(|next| next - 1));
     if terminator.is_some() {
@@ -68,111 +62,107 @@ pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
 
 /// Appends to `bounds`, `ranks`, `delimiters` and `breaks`, a little past the last row wanted. Tells if it met a CR.
 #[inline(always)]
-#[expect(clippy::too_many_arguments, reason = "each is a register in the hottest loop")]
-fn scan<S: Simd, const DELIMITED: bool>(
-    simd: S,
+fn scan(
+    simd: impl Simd,
     cuts: &mut Cuts,
     text: &[u8],
     limit: usize,
     dialect: &Dialect,
     terminator: Option<u8>,
-    delimiter: u8,
-    quote: Option<u8>,
 ) -> bool {
-    let from = cuts.next();
-    let Cuts { bounds, ranks, delimiters, breaks, .. } = cuts;
-    let (lf, cr) = terminator.map_or((dialect.lf, dialect.cr), |terminator| (terminator, terminator));
-    let (mut at, mut is_ascii, mut saw_cr) = (from, true, false);
-    let mut quotes = Quotes { inside: 0, may_open: 1, must_stop: 0, misplaced: 0 };
-    let ([mut end_masks, mut stop_masks, mut break_masks], mut has_quotes) = ([[0u64; STRIDE]; 3], false);
-    let mut blocks = text[from..].as_chunks::<64>().0;
-    while !blocks.is_empty() && bounds.last().is_none_or(|next| (*next as usize) < limit) {
-        // Masks first and indices after, so that each loop is small enough to keep to registers.
-        let (first, mut count) = (at, 0);
-        let wanted = (limit.saturating_sub(at) / 64 + 2).min(blocks.len());
-        for ((block, end_mask), stop_mask) in blocks[..wanted].iter().zip(&mut end_masks).zip(&mut stop_masks) {
-            prefetch(text, at + PREFETCH_BYTES);
-            let block = u8x64::load_array_ref(simd, block);
-            let (lfs, crs) = (block.simd_eq(lf), block.simd_eq(cr));
-            let line_marks = (lfs | crs).to_bitmask();
-            let mut ends = line_marks;
-            if terminator.is_none() && crs.any_true() {
-                // The CR of a CRLF is not an end of its own.
-                let before_lf = lfs.to_bitmask() >> 1 | u64::from(text.get(at + 64) == Some(&lf)) << 63;
-                (ends, saw_cr) = (ends & !(crs.to_bitmask() & before_lf), true);
-            }
-            let (low, high) = simd.split_u8x64(block);
-            is_ascii &= (low | high).simd_lt(0x80).all_true();
-            if DELIMITED {
-                *stop_mask = block.simd_eq(delimiter).to_bitmask();
-                let marks = block.simd_eq(quote.unwrap_or(lf)).to_bitmask() & !line_marks;
-                // Once a quote has been met, it is quicker to cover every block than to guess which have one.
-                has_quotes |= marks != 0;
-                if has_quotes {
-                    let quoted = quotes.cover(marks, *stop_mask | line_marks);
-                    (break_masks[count % STRIDE], ends, *stop_mask) =
-                        (ends & quoted, ends & !quoted, *stop_mask & !quoted);
-                } else {
-                    quotes.may_open = (*stop_mask | line_marks) >> 63;
-                }
-            }
-            (*end_mask, at, count) = (ends, at + 64, count + 1);
-        }
-        let last_stop = bounds.last().max(delimiters.last()).map_or(0, |index| *index as usize);
-        if quotes.misplaced != 0 || has_quotes && at - last_stop > limits::QUOTED_BYTES {
+    let (from, mut quoting, mut saw_cr) = (cuts.next(), Quoting::AT_ROW_START, false);
+    for (blocks, first) in text[from..].as_chunks().0.chunks(STRIDE).zip((from..).step_by(64 * STRIDE)) {
+        if cuts.next() >= limit {
             break;
         }
-        blocks = &blocks[count..];
-        let (end_masks, stop_masks) = (&end_masks[..count], &stop_masks[..count]);
-        let index = move |block: usize, mask: u64| (first + 64 * block) as u32 + mask.trailing_zeros();
-        if !DELIMITED {
+        let (end, blocks) = (first + 64 * blocks.len(), Blocks { simd, blocks });
+        let Glance { masks: mut ends, has_rare, is_ascii } =
+            blocks.glance(terminator.unwrap_or(dialect.lf), dialect.cr);
+        if is_ascii && cuts.ascii_until == first {
+            cuts.ascii_until = end;
+        }
+        let mut line_marks = ends;
+        if has_rare && terminator.is_none() {
+            let is_lf_next = text.get(end) == Some(&dialect.lf);
+            line_marks = masks::add_crs(&mut ends[..blocks.blocks.len()], &blocks.find(dialect.cr), is_lf_next);
+            saw_cr = true;
+        }
+        let Some(delimiter) = dialect.delimiter.first() else {
             flatten(
-                [bounds],
-                end_masks,
+                simd,
+                [&mut cuts.bounds],
+                &ends,
                 #[inline(always)]
-                move |block, mask| [index(block, mask) + 1],
+                move |block, mask| [index(first, block, mask) + 1],
             );
             continue;
+        };
+        let mut delimiters = blocks.find(*delimiter);
+        if let Some(quote) = dialect.quote.first() {
+            let quotes = blocks.find(*quote);
+            if masks::count(simd, &quotes).0 > 0 || !quoting.skip(&line_marks, &delimiters) {
+                let last_stop = cuts.next().max(cuts.delimiters.last().map_or(0, |index| *index as usize));
+                match quoting.apply(simd, [&quotes, &line_marks], [&mut delimiters, &mut ends]) {
+                    Some(breaks) if end - last_stop <= limits::QUOTED_BYTES => flatten(
+                        simd,
+                        [&mut cuts.breaks],
+                        &breaks,
+                        #[inline(always)]
+                        move |block, mask| [index(first, block, mask)],
+                    ),
+                    _ => break,
+                }
+            }
         }
-        let (mut before, mut rank_bases) = (delimiters.len as u32, [(0, 0); STRIDE]);
-        for (base, stops) in rank_bases.iter_mut().zip(stop_masks) {
-            (*base, before) = ((before, *stops), before + stops.count_ones());
-        }
-        flatten(
-            [bounds, ranks],
-            end_masks,
-            #[inline(always)]
-            |block, mask| {
-                let (before, stops) = rank_bases[block % STRIDE];
-                [index(block, mask) + 1, before + (stops & (mask ^ mask.wrapping_sub(1))).count_ones()]
-            },
-        );
-        flatten(
-            [delimiters],
-            stop_masks,
-            #[inline(always)]
-            move |block, mask| [index(block, mask)],
-        );
-        if has_quotes {
-            flatten(
-                [breaks],
-                &break_masks[..count],
-                #[inline(always)]
-                move |block, mask| [index(block, mask)],
-            );
-        }
-    }
-    if from == 0 && is_ascii {
-        cuts.ascii_until = at;
+        add_columns(simd, cuts, first, &ends, &delimiters);
     }
     saw_cr
 }
 
+/// Of the lowest bit of a block's mask, in a stride that starts at `first`.
+#[inline(always)]
+fn index(first: usize, block: usize, mask: u64) -> u32 {
+    (first + 64 * block) as u32 + mask.trailing_zeros()
+}
+
+/// Appends the rows that end in a stride, each with the number of delimiters so far, and the delimiters.
+#[inline(always)]
+fn add_columns(simd: impl Simd, cuts: &mut Cuts, first: usize, ends: &Masks, delimiters: &Masks) {
+    let (mut before, mut count) = ([0; STRIDE], cuts.delimiters.len() as u32);
+    for (before, mask) in before.iter_mut().zip(delimiters) {
+        (*before, count) = (count, count + mask.count_ones());
+    }
+    flatten(
+        simd,
+        [&mut cuts.bounds, &mut cuts.ranks],
+        ends,
+        #[inline(always)]
+        |block, mask| {
+            let up_to_end = mask ^ mask.wrapping_sub(1);
+            [index(first, block, mask) + 1, before[block] + (delimiters[block] & up_to_end).count_ones()]
+        },
+    );
+    flatten(
+        simd,
+        [&mut cuts.delimiters],
+        delimiters,
+        #[inline(always)]
+        move |block, mask| [index(first, block, mask)],
+    );
+}
+
 /// Appends to each list its `item` of a mask's place and the mask, for each of its set bits, with the lower ones cleared.
 #[inline(always)]
-fn flatten<const N: usize>(mut outs: [&mut Indices; N], masks: &[u64], item: impl Fn(usize, u64) -> [u32; N]) {
-    let (count, most) =
-        masks.iter().map(|mask| mask.count_ones()).fold((0, 0), |(count, most), bits| (count + bits, bits.max(most)));
+fn flatten<const N: usize>(
+    simd: impl Simd,
+    mut outs: [&mut Indices; N],
+    masks: &Masks,
+    item: impl Fn(usize, u64) -> [u32; N],
+) {
+    let (count, most) = masks::count(simd, masks);
+    if count == 0 {
+        return;
+    }
     let size = count as usize + 16;
     let room = outs.each_mut().map(|out| &mut out.room(size)[..size]);
     // A mispredicted branch costs more than a few spare writes, so each mask gets as many as the fullest
@@ -191,7 +181,7 @@ fn flatten<const N: usize>(mut outs: [&mut Indices; N], masks: &[u64], item: imp
 #[inline(always)]
 fn flatten_by<const STEP: usize, const N: usize>(
     mut rooms: [&mut [u32]; N],
-    masks: &[u64],
+    masks: &Masks,
     item: impl Fn(usize, u64) -> [u32; N],
 ) {
     let mut filled = 0;
@@ -212,28 +202,44 @@ fn flatten_by<const STEP: usize, const N: usize>(
     }
 }
 
-/// What one block passes to the next.
-struct Quotes {
-    /// All ones inside a quoted field.
-    inside: u64,
-    /// 1 if the next byte may open a quote.
-    may_open: u64,
-    /// 1 if the next byte follows a closing quote.
-    must_stop: u64,
-    /// Not 0 once a quote has stood in the middle of a field.
-    misplaced: u64,
-}
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
 
-impl Quotes {
-    /// The bytes inside quotes.
-    #[inline(always)]
-    fn cover(&mut self, quotes: u64, stops: u64) -> u64 {
-        let quoted = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |parity, shift| parity ^ parity << shift) ^ self.inside;
-        let (opening, closing) = (quotes & quoted, quotes & !quoted);
-        let may_open = stops | closing;
-        self.misplaced |=
-            opening & !(may_open << 1 | self.may_open) | (closing << 1 | self.must_stop) & !(stops | quotes);
-        (self.inside, self.may_open, self.must_stop) = (((quoted as i64) >> 63) as u64, may_open >> 63, closing >> 63);
-        quoted
+    use super::*;
+    use crate::{Layout, LayoutText, Reader, Source};
+
+    fn parts(cuts: &Cuts) -> impl PartialEq + std::fmt::Debug {
+        let lists = [&cuts.bounds[..], &cuts.starts, &cuts.ends, &cuts.delimiters, &cuts.ranks, &cuts.breaks];
+        (lists.map(<[u32]>::to_vec), cuts.faults.clone())
+    }
+
+    proptest! {
+        #[test]
+        fn it_cuts_as_the_plain_path_does_across_strides(seed: u64) {
+            let mut random = fastrand::Rng::with_seed(seed);
+            // Rare marks leave whole strides without one, and a rare stray quote lets the vector path get far.
+            let (quotes, strays, crs) = (random.choice([2, 900]).unwrap(), random.choice([300, 9000]).unwrap(), random.choice([2, 900]).unwrap());
+            let mut text = String::new();
+            while text.len() < 9000 {
+                let long = format!("\"{}\"", "a,\n".repeat(random.usize(..900)));
+                text += match () {
+                    () if random.usize(..strays) == 0 => random.choice(["a\"b", "\"a\"b", "\"", &long]).unwrap(),
+                    () if random.usize(..quotes) == 0 => random.choice(["\"\"", "\"a,b\"", "\"a\"\"\"", "\"\r\n\""]).unwrap(),
+                    () => &"abcdefg"[..random.usize(..7)],
+                };
+                text += if random.usize(..crs) == 0 { random.choice(["\r\n", "\r"]) } else { random.choice([",", ",", "\n"]) }.unwrap();
+            }
+            let layout = Layout::compile(LayoutText::new("any", "file.delimiter = ','\n[[record]]\nname = 'row'")).unwrap();
+            let reader = Reader::open(Source::from_bytes("any", text.clone()), layout).unwrap();
+            let [mut quick, mut plain] = [Cuts::default(), Cuts::default()];
+            quick.restart();
+            plain.restart();
+            quick.add_terminated(text.as_bytes(), text.len(), reader.dialect());
+            while plain.next() < text.len() {
+                crate::record::frame::plain_row(&mut plain, text.as_bytes(), reader.dialect());
+            }
+            prop_assert_eq!(parts(&quick), parts(&plain));
+        }
     }
 }
