@@ -4,7 +4,6 @@
 //! rows, and plain text goes from the input to the output with no value made of it.
 
 use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
@@ -12,46 +11,26 @@ use super::table::{Source, Table};
 use super::texts::{BLOCK, Texts};
 use crate::expr::FieldRef;
 use crate::layout::{Cell, FieldKind};
-use crate::record::{Context, Locator, Row};
+use crate::record::{Context, Row, Span, span_of};
 use crate::scan::{Chunk, GroupId};
+use crate::source::Charset;
 use crate::value::Value;
 use crate::value::text::trim_padding;
 
 /// How many cells are worked on together: few enough to stay in cache.
-const SLAB_CELLS: usize = 4096;
+const SLAB_CELLS: usize = 2048;
 
 /// Some rows of one table.
 pub struct Cells<'a> {
     chunk: &'a Chunk,
-    plain: Plain<'a>,
+    /// The chunk's text is UTF-8 in every row that is written, as one that is not has been rejected.
+    is_utf8: bool,
+    /// What is ASCII in the text is the same in its value.
+    has_ascii: bool,
     rows: &'a [u32],
     /// For each row in turn: where it holds each of the table's varying cells.
     places: Vec<Option<Cell>>,
     places_a_row: usize,
-}
-
-/// Finds cells that stand in the chunk's text as they are.
-#[derive(Clone, Copy)]
-struct Plain<'a> {
-    locator: Locator<'a>,
-    /// ASCII in the text is the value itself.
-    is_exact: bool,
-    is_ascii: bool,
-    is_delimited: bool,
-    quote: Option<u8>,
-}
-
-impl Plain<'_> {
-    /// With any padding. `None` if it must be decoded or unquoted, or may be all blanks.
-    #[inline(always)]
-    fn span(&self, row: u32, cell: &Cell) -> Option<Range<usize>> {
-        let (text, span) = (self.locator.text, self.locator.span(row as usize, cell.start, cell.width));
-        let is_bare = |first: &u8| *first > b' ' && Some(*first) != self.quote;
-        let is_plain = self.is_exact
-            && (self.is_ascii || text[span.clone()].is_ascii())
-            && (!self.is_delimited || text[span.clone()].first().is_none_or(is_bare));
-        is_plain.then_some(span)
-    }
 }
 
 /// Rows in stretches that [`Cells`] can take at once.
@@ -62,14 +41,10 @@ pub fn slabs<'a>(table: &Table, rows: &'a [u32]) -> std::slice::Chunks<'a, u32> 
 impl<'a> Cells<'a> {
     pub fn new(chunk: &'a Chunk) -> Cells<'a> {
         let (rows, reader) = (chunk.rows(), chunk.rows().reader());
-        let plain = Plain {
-            locator: rows.locator(),
-            is_exact: !rows.is_wrapped() && (rows.is_ascii() || rows.is_exact() && reader.is_ascii_based()),
-            is_ascii: rows.is_ascii(),
-            is_delimited: reader.dialect().is_delimited(),
-            quote: reader.dialect().quote.first().copied(),
-        };
-        Cells { chunk, plain, rows: &[], places: Vec::new(), places_a_row: 0 }
+        let is_utf8 = !rows.is_wrapped() && (rows.is_ascii() || reader.known_charset() == Some(&Charset::UTF_8));
+        let has_ascii =
+            is_utf8 || !rows.is_wrapped() && reader.known_charset().is_some_and(|charset| !charset.is_ebcdic());
+        Cells { chunk, is_utf8, has_ascii, rows: &[], places: Vec::new(), places_a_row: 0 }
     }
 
     pub fn take(&mut self, table: &Table, rows: &'a [u32]) {
@@ -102,75 +77,85 @@ impl<'a> Cells<'a> {
         }
     }
 
+    /// Where a cell's value stands in the text of each row, without its padding or quotes; and the places of
+    /// the rows in which it does not stand there as it is, or may be null though it is not empty.
+    fn plain(&self, cell: &Cell) -> (Vec<Span>, Vec<usize>) {
+        let (locator, dialect) = (self.chunk.rows().locator(), self.chunk.rows().reader().dialect());
+        let (text, mut spans, mut others) =
+            (locator.text, locator.spans(self.rows, cell.start, cell.width), Vec::new());
+        let bytes = |(start, length): Span| &text[start as usize..][..length as usize];
+        if !dialect.is_delimited() {
+            dispatch!(Level::new(), simd => for span in &mut spans {
+                *span = unpadded(simd, text, *span);
+            });
+        }
+        let quote = dialect.quote.first();
+        let columns = if dialect.is_delimited() { &mut spans[..] } else { &mut [] };
+        for (nth, span) in columns.iter_mut().enumerate() {
+            if bytes(*span).first().is_none_or(|first| *first > b' ' && Some(first) != quote) {
+                continue;
+            }
+            *span = span_of(locator.unquoted(span.0 as usize..(span.0 + span.1) as usize, &dialect.quote));
+            let is_bare = |inside: &[u8]| {
+                inside.first().is_none_or(|first| *first > b' ') && quote.is_none_or(|quote| !inside.contains(quote))
+            };
+            others.extend((cell.width != 1 || !is_bare(bytes(*span))).then_some(nth));
+        }
+        if !self.is_utf8 {
+            others.extend((0..spans.len()).filter(|nth| !bytes(spans[*nth]).is_ascii()));
+            others.sort_unstable();
+            others.dedup();
+        }
+        (spans, others)
+    }
+
     /// Shows `take` a column's value in each row.
     #[inline(always)]
-    pub fn values(&self, source: &Source, mut take: impl FnMut(&Value)) {
-        let plain = self.plain;
-        for (nth, row) in self.rows.iter().enumerate() {
-            if let Source::Plain(cell, kind) = source
-                && let Some(text) = plain.span(*row, cell).map(|span| trim_padding(&plain.locator.text[span]))
+    pub fn values(&self, source: &Source, mut take: impl FnMut(usize, &Value)) {
+        let (Source::Plain(cell, kind), true) = (source, self.has_ascii) else {
+            return (0..self.rows.len()).for_each(|nth| take(nth, &self.value(nth, source)));
+        };
+        // Whatever is not plain also fails to read as a number or a date.
+        let text = self.chunk.rows().text();
+        for (nth, (start, length)) in self.plain(cell).0.into_iter().enumerate() {
+            let text = &text[start as usize..][..length as usize];
+            if let FieldKind::Number(format) = kind
+                && let Some(number) = format.read_text(text)
             {
-                if let FieldKind::Number(format) = kind
-                    && let Some(number) = format.read_text(text)
-                {
-                    take(&Value::Number(number));
-                    continue;
-                } else if let FieldKind::Moment(_, formats) = kind
-                    && let Some(moment) = formats[0].read(text)
-                {
-                    take(&Value::Moment(moment));
-                    continue;
-                }
+                take(nth, &Value::Number(number));
+            } else if let FieldKind::Moment(_, formats) = kind
+                && let Some(moment) = formats[0].read_padded(text)
+            {
+                take(nth, &Value::Moment(moment));
+            } else {
+                take(nth, &self.value(nth, source));
             }
-            take(&self.value(nth, source));
         }
     }
 
-    /// Shows `take` each row's number in this kind of group.
-    #[inline(always)]
-    pub fn group_numbers(&self, group: usize, mut take: impl FnMut(Option<u64>)) {
-        let (chunk, mut number, mut end) = (self.chunk, None, 0);
-        for row in self.rows.iter().map(|row| *row as usize) {
-            if row >= end {
-                let mut around =
-                    chunk.outward(chunk.instance_at(row)).filter_map(|at| Some((at, chunk.instances()[at].id()?)));
-                let found = around.find(|(_, id)| id.group == group);
-                (number, end) =
-                    found.map_or((None, 0), |(instance, id)| (Some(id.number), chunk.rows_in(instance).end));
-            }
-            take(number.filter(|_| !chunk.is_stray(row)));
-        }
+    /// Each row's number in this kind of group.
+    pub fn group_numbers(&self, group: usize) -> Vec<Option<u64>> {
+        self.chunk.numbers_in(group, self.rows)
     }
 
-    /// Adds a column's value in each row, as text.
-    pub fn texts(&self, source: &Source, texts: &mut Texts) {
-        match source {
-            Source::Id(group) => self.group_numbers(
-                *group,
-                #[inline(always)]
-                |number| texts.push_count(number),
-            ),
-            Source::Plain(cell, FieldKind::Text) => {
-                dispatch!(Level::new(), simd => self.plain_texts(simd, source, cell, texts))
-            }
-            _ => self.values(
-                source,
-                #[inline(always)]
-                |value| texts.push_value(value),
-            ),
+    /// A column's value in each row, as text.
+    pub fn texts(&self, source: &Source) -> Texts<'a> {
+        if let (Source::Plain(cell, FieldKind::Text), true) = (source, self.has_ascii) {
+            let (spans, others) = self.plain(cell);
+            let mut texts = Texts::of(self.chunk.rows().text(), spans);
+            others.into_iter().for_each(|nth| texts.set_value(nth, &self.value(nth, source)));
+            return texts;
         }
-    }
-
-    #[inline(always)]
-    fn plain_texts(&self, simd: impl Simd, source: &Source, cell: &Cell, texts: &mut Texts) {
-        let (plain, cell, text) = (self.plain, *cell, self.plain.locator.text);
-        for (nth, row) in self.rows.iter().enumerate() {
-            match plain.span(*row, &cell) {
-                Some(span) if plain.is_delimited => texts.push_part(text, span),
-                Some(span) => texts.push_part(text, unpadded(simd, text, span)),
-                None => texts.push_value(&self.value(nth, source)),
-            }
+        if let Source::Id(group) = source {
+            return Texts::of_counts(&self.group_numbers(*group));
         }
+        let mut texts = Texts::empty(self.rows.len());
+        self.values(
+            source,
+            #[inline(always)]
+            |nth, value| texts.set_value(nth, value),
+        );
+        texts
     }
 }
 
@@ -194,22 +179,22 @@ impl NamedField {
 
 /// As `trim_padding`, but for a short cell with no branch that depends on its value.
 #[inline(always)]
-fn unpadded(simd: impl Simd, text: &[u8], span: Range<usize>) -> Range<usize> {
-    let (before, kept) = match text[span.start..].first_chunk::<BLOCK>().filter(|_| span.len() <= BLOCK) {
+fn unpadded(simd: impl Simd, text: &[u8], (start, length): Span) -> Span {
+    let rest = &text[start as usize..];
+    let (before, kept) = match rest.first_chunk::<BLOCK>().filter(|_| length as usize <= BLOCK) {
         Some(block) => {
             // A blank and a NUL differ in one bit.
             let padding = (u8x32::load_array_ref(simd, block) | b' ').simd_eq(b' ').to_bitmask();
-            let filled = !padding & ((1 << span.len()) - 1);
-            let end = 64 - filled.leading_zeros();
-            let before = filled.trailing_zeros().min(end);
-            (before as usize, (end - before) as usize)
+            let filled = !padding & ((1 << length) - 1);
+            let before = filled.trailing_zeros() % 64;
+            (before, 64 - filled.leading_zeros() - before)
         }
         None => {
-            let cell = &text[span.clone()];
-            (cell.iter().take_while(|byte| matches!(byte, b' ' | 0)).count(), trim_padding(cell).len())
+            let cell = &rest[..length as usize];
+            (cell.iter().take_while(|byte| matches!(byte, b' ' | 0)).count() as u32, trim_padding(cell).len() as u32)
         }
     };
-    span.start + before..span.start + before + kept
+    (start + before, kept)
 }
 
 /// The same in every output of one export, without a list of the UUIDs given out.
@@ -229,8 +214,8 @@ mod tests {
         fn padding_is_trimmed_as_values_trim_it(text in "[ \0@a!]{0,80}", a in 0..40usize, b in 0..40usize) {
             let span = a.min(b).min(text.len())..a.max(b).min(text.len());
             let text = text.as_bytes();
-            let kept = dispatch!(Level::new(), simd => unpadded(simd, text, span.clone()));
-            prop_assert_eq!(&text[kept], trim_padding(&text[span]));
+            let (start, length) = dispatch!(Level::new(), simd => unpadded(simd, text, span_of(span.clone())));
+            prop_assert_eq!(&text[start as usize..][..length as usize], trim_padding(&text[span]));
         }
     }
 }

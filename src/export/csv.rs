@@ -1,14 +1,16 @@
 //! `--to csv` and `tsv`.
 
 use anyhow::Result;
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::cells::{Cells, slabs};
 use super::files::Destination;
 use super::route::Output;
 use super::stream::LineFile;
-use super::table::{Column, Table, Tables};
-use super::texts::{Texts, interleave};
+use super::table::Tables;
+use super::texts::{BLOCK, Texts, interleave};
 use super::{Request, Writer};
+use crate::record::span_of;
 use crate::scan::Chunk;
 
 pub struct Csv<'a> {
@@ -21,9 +23,8 @@ pub struct Csv<'a> {
 pub struct Batch {
     bytes: Vec<u8>,
     guarded: u64,
-    /// Room to work in.
-    columns: Vec<Texts>,
-    spare: Texts,
+    /// The last rows held a mark, so the next ones probably do too.
+    expects_marks: bool,
 }
 
 /// Whether a spreadsheet would run this text, and not merely show it as it does `+61 (4) 0011`.
@@ -38,16 +39,33 @@ pub(super) fn is_formula(text: &[u8]) -> bool {
 }
 
 impl Csv<'_> {
-    #[inline(always)]
     fn needs_quotes(&self, byte: u8) -> bool {
-        (byte == self.separator) | (byte == b'"') | (byte == b'\r') | (byte == b'\n')
+        [self.separator, b'"', b'\r', b'\n'].contains(&byte)
     }
 
-    /// Whether any of these cells may need quotes or a guard. Most columns are cleared by this one look.
-    fn may_need_care(&self, texts: &Texts) -> bool {
-        let is_sign_of_formula = |byte: u8| (byte == b'=') | (byte == b'(') | (byte == b'|') | (byte == b'!');
-        texts.bytes().iter().fold(0, |any, byte| any | u8::from(self.needs_quotes(*byte) | is_sign_of_formula(*byte)))
-            != 0
+    /// A bit for each byte that may call for quotes, or that [`is_formula`] looks for.
+    #[inline(always)]
+    fn marks(&self, simd: impl Simd, block: &[u8; BLOCK]) -> u64 {
+        let block = u8x32::load_array_ref(simd, block);
+        let [separator, quote, equals, bracket, bar, bang] = [self.separator, b'"', b'=', b'(', b'|', b'!'];
+        let quoted = block.simd_eq(separator) | block.simd_eq(quote) | block.simd_le(b'\r');
+        (quoted | block.simd_eq(equals) | block.simd_eq(bracket) | block.simd_eq(bar) | block.simd_eq(bang))
+            .to_bitmask()
+    }
+
+    /// How many marks the first `length` bytes hold.
+    #[inline(always)]
+    fn count_marks(&self, simd: impl Simd, text: &[u8], length: usize) -> usize {
+        let (blocks, rest) = text[..length].as_chunks();
+        let last = text[length - rest.len()..]
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|place| rest.get(place).copied().unwrap_or(0)));
+        let mut count = (self.marks(simd, &last) & ((1 << rest.len()) - 1)).count_ones() as usize;
+        for block in blocks {
+            count += self.marks(simd, block).count_ones() as usize;
+        }
+        count
     }
 
     /// `is_alone` if it is its row's only cell. Tells whether it was guarded.
@@ -65,25 +83,43 @@ impl Csv<'_> {
         is_guarded
     }
 
-    /// Writes so many rows, with `fill` giving their cells in each column. With no column, a row is one empty cell.
-    fn rows(&self, table: &Table, rows: usize, batch: &mut Batch, fill: impl Fn(&Column, &mut Texts)) {
-        let (Batch { bytes, guarded, columns, spare }, width) = (batch, table.columns.len().max(1));
-        columns.resize_with(columns.len().max(width), Texts::default);
-        for (number, texts) in columns[..width].iter_mut().enumerate() {
-            texts.clear();
-            match table.columns.get(number) {
-                Some(column) => fill(column, texts),
-                None => (0..rows).for_each(|_| texts.push(|_| {})),
+    /// Quotes and guards the cells that need it. `is_alone` if they are their rows' only cells.
+    fn protect(&self, texts: &mut Texts, is_alone: bool, batch: &mut Batch) {
+        let (mut places, mut text) = (Vec::new(), Vec::new());
+        dispatch!(Level::new(), simd => for (place, (text, length)) in texts.starts().enumerate() {
+            if self.count_marks(simd, text, length) > 0 || is_alone && length == 0 {
+                places.push(place);
             }
-            if width == 1 || self.may_need_care(texts) {
-                spare.clear();
-                for text in texts.ranges().map(|range| &texts.bytes()[range]) {
-                    spare.push(|out| *guarded += u64::from(self.cell(text, width == 1, out)));
-                }
-                std::mem::swap(texts, spare);
-            }
+        });
+        batch.expects_marks |= !places.is_empty();
+        for place in places {
+            texts.get(place).clone_into(&mut text);
+            texts.set(place, |out| batch.guarded += u64::from(self.cell(&text, is_alone, out)));
         }
-        interleave(&mut columns[..width], self.separator, self.request.ending(), bytes);
+    }
+
+    /// Writes so many rows from their columns, each with whether it may hold any text. With no column, a row is
+    /// one empty cell.
+    fn rows<'a>(&self, rows: usize, columns: impl Iterator<Item = (Texts<'a>, bool)>, batch: &mut Batch) {
+        let (mut columns, mut are_text): (Vec<_>, Vec<_>) = columns.unzip();
+        if columns.is_empty() {
+            (columns, are_text) = (vec![Texts::empty(rows)], vec![false]);
+        }
+        let (is_alone, start, ending) = (columns.len() == 1, batch.bytes.len(), self.request.ending());
+        // One look at the finished rows is far quicker than a look at each cell.
+        if !is_alone && !std::mem::take(&mut batch.expects_marks) {
+            interleave(&columns, &[self.separator], ending, &mut batch.bytes);
+            let written = &batch.bytes[start..];
+            let marks = dispatch!(Level::new(), simd => self.count_marks(simd, written, written.len()));
+            if marks == rows * (columns.len() - 1 + ending.len()) {
+                return;
+            }
+            batch.bytes.truncate(start);
+        }
+        for (texts, _) in columns.iter_mut().zip(are_text).filter(|(_, is_text)| *is_text || is_alone) {
+            self.protect(texts, is_alone, batch);
+        }
+        interleave(&columns, &[self.separator], ending, &mut batch.bytes);
     }
 }
 
@@ -99,7 +135,8 @@ impl Writer for Csv<'_> {
             let table = self.tables.get(output, record);
             for rows in slabs(table, run) {
                 cells.take(table, rows);
-                self.rows(table, rows.len(), batch, |column, texts| cells.texts(&column.source, texts));
+                let sources = table.columns.iter().map(|column| &column.source);
+                self.rows(rows.len(), sources.map(|source| (cells.texts(source), source.may_be_text())), batch);
             }
         }
         Ok(())
@@ -108,7 +145,8 @@ impl Writer for Csv<'_> {
     fn create(&self, output: &Output, destination: &mut Destination) -> Result<Self::File> {
         let (mut file, mut header) = ((destination.create_text(output)?, 0), Batch::default());
         if let Some(table) = self.tables.of(output).filter(|_| !self.request.no_header) {
-            self.rows(table, 1, &mut header, |column, texts| texts.push(|out| out.extend(column.name.bytes())));
+            let names = table.columns.iter().map(|column| column.name.as_bytes());
+            self.rows(1, names.map(|name| (Texts::of(name, vec![span_of(0..name.len())]), true)), &mut header);
         }
         self.append(&mut file, &mut header)?;
         Ok(file)

@@ -6,11 +6,16 @@ use super::cells::{Cells, uuid};
 use super::files::Destination;
 use super::route::Output;
 use super::stream::LineFile;
-use super::table::{Source, Table, Tables};
+use super::table::{Column, Source, Table, Tables};
+use super::texts::Texts;
 use super::{Request, Writer};
-use crate::layout::{Index, Layout};
+use crate::layout::{FieldKind, Index, Layout};
+use crate::record::Row;
 use crate::scan::{Chunk, GroupId};
 use crate::value::Value;
+
+/// How many cells, of all types together, are read before their rows are written.
+const WINDOW_CELLS: usize = 1 << 15;
 
 pub struct Lines<'a> {
     pub tables: &'a Tables,
@@ -21,7 +26,7 @@ pub struct Lines<'a> {
 fn write_value(value: &Value, out: &mut Vec<u8>) -> Result<()> {
     match value {
         Value::Null | Value::Unreadable => out.extend_from_slice(b"null"),
-        Value::Text(text) => serde_json::to_writer(out, text)?,
+        Value::Text(text) => write_text(text.as_bytes(), out)?,
         Value::Moment(moment) => {
             out.push(b'"');
             moment.write(out);
@@ -32,29 +37,118 @@ fn write_value(value: &Value, out: &mut Vec<u8>) -> Result<()> {
     Ok(())
 }
 
-fn write_row<'a>(chunk: &Chunk, row: &'a u32, table: &Table, cells: &mut Cells<'a>, out: &mut Vec<u8>) -> Result<()> {
-    cells.take(table, std::slice::from_ref(row));
-    out.extend_from_slice(b"{\"@type\":");
-    serde_json::to_writer(&mut *out, &chunk.row(*row as usize).label())?;
-    for column in &table.columns {
-        // A row has only its own repetitions.
-        if matches!(column.source, Source::Varying { index, place } if index != Index::default() && cells.place(0, place).is_none())
-        {
-            continue;
-        }
-        out.push(b',');
-        serde_json::to_writer(&mut *out, &column.name)?;
-        out.push(b':');
-        write_value(&cells.value(0, &column.source), out)?;
+#[inline]
+fn write_text(text: &[u8], out: &mut Vec<u8>) -> Result<()> {
+    if text.iter().fold(false, |any, byte| any | (*byte < b' ') | (*byte == b'"') | (*byte == b'\\')) {
+        return Ok(serde_json::to_writer(out, str::from_utf8(text)?)?);
     }
-    out.push(b'}');
+    out.push(b'"');
+    out.extend_from_slice(text);
+    out.push(b'"');
     Ok(())
 }
 
+/// Some rows of one type, with as much as can be worked out a column at a time.
+struct Objects<'a> {
+    cells: Cells<'a>,
+    /// The start of each object, unless its rows go by their own codes.
+    head: Option<Vec<u8>>,
+    members: Vec<Member<'a>>,
+    written: usize,
+}
+
+struct Member<'a> {
+    /// With the comma before it and the colon after.
+    key: Vec<u8>,
+    source: &'a Source,
+    /// Its values, and whether they are numbers.
+    texts: Option<(Texts<'a>, bool)>,
+}
+
+fn head(label: &str) -> Result<Vec<u8>> {
+    Ok(format!("{{\"@type\":{}", serde_json::to_string(label)?).into())
+}
+
+impl<'a> Objects<'a> {
+    fn new(chunk: &'a Chunk, record: usize, table: &'a Table, rows: &'a [u32]) -> Result<Objects<'a>> {
+        let (mut cells, record) = (Cells::new(chunk), &chunk.layout().records[record]);
+        cells.take(table, rows);
+        let member = |Column { name, source, .. }: &'a Column| {
+            let texts = match source {
+                Source::Id(_) | Source::Plain(_, FieldKind::Number(_)) => Some((cells.texts(source), true)),
+                Source::Plain(..) => Some((cells.texts(source), false)),
+                _ => None,
+            };
+            let mut key = Vec::with_capacity(name.len() + 4);
+            key.push(b',');
+            write_text(name.as_bytes(), &mut key)?;
+            key.push(b':');
+            Ok(Member { key, source, texts })
+        };
+        let members = table.columns.iter().map(member).collect::<Result<_>>()?;
+        Ok(Objects {
+            head: (!record.has_own_codes).then(|| head(&record.name)).transpose()?,
+            cells,
+            members,
+            written: 0,
+        })
+    }
+
+    fn write_next(&mut self, row: &Row, out: &mut Vec<u8>) -> Result<()> {
+        let nth = self.written;
+        self.written += 1;
+        match &self.head {
+            Some(head) => out.extend_from_slice(head),
+            None => out.extend(head(&row.label())?),
+        }
+        for Member { key, source, texts } in &self.members {
+            // A row has only its own repetitions.
+            if let Source::Varying { index, place } = source
+                && *index != Index::default()
+                && self.cells.place(nth, *place).is_none()
+            {
+                continue;
+            }
+            out.extend_from_slice(key);
+            match texts.as_ref().map(|(texts, is_number)| (texts.get(nth), is_number)) {
+                Some(([], _)) => out.extend_from_slice(b"null"),
+                Some((number, true)) => out.extend_from_slice(number),
+                Some((text, false)) => write_text(text, out)?,
+                None => write_value(&self.cells.value(nth, source), out)?,
+            }
+        }
+        out.push(b'}');
+        Ok(())
+    }
+}
+
 impl Lines<'_> {
-    fn rows<'a>(&self, chunk: &Chunk, output: &Output, rows: &'a [u32]) -> impl Iterator<Item = (&'a u32, &Table)> {
-        super::runs(chunk, rows)
-            .flat_map(move |(record, run)| run.iter().zip(std::iter::repeat(self.tables.get(output, record))))
+    /// Writes each record among `rows` as an object, after what `lead` writes for its row.
+    fn write(
+        &self,
+        chunk: &Chunk,
+        output: &Output,
+        rows: &[u32],
+        out: &mut Vec<u8>,
+        mut lead: impl FnMut(usize, &mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let record_of = |row: &u32| Some((chunk.rows().kinds()[*row as usize].record()?, *row));
+        for rows in rows.chunks(WINDOW_CELLS.div_ceil(self.tables.widest() + 1)) {
+            let mut by_type = vec![Vec::new(); chunk.layout().records.len()];
+            rows.iter().filter_map(record_of).for_each(|(record, row)| by_type[record].push(row));
+            let mut objects = Vec::from_iter(by_type.iter().map(|_| None));
+            for (record, row) in rows.iter().filter_map(record_of) {
+                let objects = match &mut objects[record] {
+                    Some(objects) => objects,
+                    none => {
+                        none.insert(Objects::new(chunk, record, self.tables.get(output, record), &by_type[record])?)
+                    }
+                };
+                lead(row as usize, out)?;
+                objects.write_next(&chunk.row(row as usize), out)?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -63,12 +157,13 @@ impl Writer for Lines<'_> {
     type File = LineFile;
 
     fn encode(&self, chunk: &Chunk, output: &Output, rows: &[u32], batch: &mut Vec<u8>) -> Result<()> {
-        let mut cells = Cells::new(chunk);
+        let ending = self.request.ending();
         batch.clear();
-        for (row, table) in self.rows(chunk, output, rows) {
-            write_row(chunk, row, table, &mut cells, batch)?;
-            batch.extend_from_slice(self.request.ending());
-        }
+        self.write(chunk, output, rows, batch, |_, out| {
+            out.extend_from_slice(if out.is_empty() { &[] } else { ending });
+            Ok(())
+        })?;
+        batch.extend_from_slice(if batch.is_empty() { &[] } else { ending });
         Ok(())
     }
 
@@ -125,7 +220,7 @@ impl Nested<'_> {
         for (depth, id) in to.iter().enumerate().skip(shared) {
             self.new_line(depth + 1, out);
             out.extend_from_slice(b"{\"@group\":");
-            serde_json::to_writer(&mut *out, &self.layout.groups[id.group].name)?;
+            write_text(self.layout.groups[id.group].name.as_bytes(), out)?;
             out.extend_from_slice(b",\"@id\":");
             match &self.lines.tables.uuid_key {
                 Some(key) => serde_json::to_writer(&mut *out, &uuid(key, *id))?,
@@ -144,21 +239,20 @@ impl Writer for Nested<'_> {
     type File = (LineFile, Option<Path>);
 
     fn encode(&self, chunk: &Chunk, output: &Output, rows: &[u32], batch: &mut Batch) -> Result<()> {
-        let (mut cells, mut path) = (Cells::new(chunk), Path::new());
-        batch.bytes.clear();
-        for (row, table) in self.lines.rows(chunk, output, rows) {
+        let (Batch { bytes, first, last }, mut path) = (batch, Path::new());
+        bytes.clear();
+        self.lines.write(chunk, output, rows, bytes, |row, out| {
             path.clear();
-            path.extend(chunk.groups_of(*row as usize));
+            path.extend(chunk.groups_of(row));
             path.reverse();
-            if batch.bytes.is_empty() {
-                batch.first.clone_from(&path);
+            if out.is_empty() {
+                first.clone_from(&path);
             } else {
-                self.step(Some(&batch.last), &path, &mut batch.bytes)?;
+                self.step(Some(last), &path, out)?;
             }
-            write_row(chunk, row, table, &mut cells, &mut batch.bytes)?;
-            std::mem::swap(&mut batch.last, &mut path);
-        }
-        Ok(())
+            std::mem::swap(last, &mut path);
+            Ok(())
+        })
     }
 
     fn create(&self, output: &Output, destination: &mut Destination) -> Result<Self::File> {

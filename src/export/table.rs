@@ -48,6 +48,14 @@ pub enum Source {
     Line,
 }
 
+impl Source {
+    /// Whether its values can hold any character, as numbers, dates and ids cannot.
+    pub fn may_be_text(&self) -> bool {
+        use {FieldKind::*, Source::*};
+        !matches!(self, Id(_) | Uuid(..) | Line | Plain(_, Number(_) | Moment(..)))
+    }
+}
+
 /// A type that holds every value of a column exactly, in a format that [declares](super::Format::declares_types) it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -125,6 +133,11 @@ impl Tables {
     pub fn get(&self, output: &Output, record: usize) -> &Table {
         let surveyed = (!self.surveyed.is_empty()).then(|| self.surveyed.get(&(output.clone(), record))).flatten();
         surveyed.unwrap_or(&self.usual[record])
+    }
+
+    /// The most columns that any table has.
+    pub fn widest(&self) -> usize {
+        self.usual.iter().chain(self.surveyed.values()).map(|table| table.columns.len()).max().unwrap_or(0)
     }
 
     /// The table of an output that holds one type; `None` if it has no rows to tell which.

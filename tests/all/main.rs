@@ -3,6 +3,7 @@
 mod authoring;
 mod cases;
 mod choose;
+mod columns;
 mod copybooks;
 mod diff;
 mod docs;

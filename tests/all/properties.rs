@@ -66,7 +66,7 @@ const FILE_INSERTS: &[&[u8]] = &[
     b"\n88,",
 ];
 
-fn damaged_file(random: &mut Rng) -> Option<Scanner> {
+pub fn damaged_file(random: &mut Rng) -> Option<Scanner> {
     let (toml, sample) = random.choice(pairs()).unwrap();
     let mut bytes = sample.repeat(random.usize(1..3));
     damage(&mut bytes, FILE_INSERTS, 4, random);

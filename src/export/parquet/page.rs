@@ -10,7 +10,7 @@ use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 
 use crate::export::cells::Cells;
 use crate::export::table::{Column, Form, SHORT_DIGITS, Source};
-use crate::export::texts::Texts;
+use crate::export::texts::interleave;
 use crate::value::{MomentKind, Value};
 
 const BLOCK: usize = 128;
@@ -49,9 +49,9 @@ impl Storage {
 /// One column's values, on their way into a page.
 #[derive(Default)]
 pub struct Values {
-    /// For each value that is not null: itself, or its length in `texts`.
+    /// For each value that is not null: itself, or its length in `bytes`.
     numbers: Vec<i64>,
-    texts: Texts,
+    bytes: Vec<u8>,
     /// The rows that are null.
     nulls: Vec<usize>,
 }
@@ -104,16 +104,18 @@ impl Values {
     pub fn add(&mut self, column: &Column, cells: &Cells) -> Result<()> {
         let mut fits = true;
         match (column.form, &column.source) {
-            (Form::Text, source) => cells.texts(source, &mut self.texts),
-            (_, Source::Id(group)) => cells.group_numbers(
-                *group,
-                #[inline(always)]
-                |number| self.push(number.map(|number| number as i64)),
-            ),
+            (Form::Text, source) => {
+                let texts = cells.texts(source);
+                texts.lengths().for_each(|length| self.push((length > 0).then_some(length.into())));
+                interleave(&[texts], &[], &[], &mut self.bytes);
+            }
+            (_, Source::Id(group)) => {
+                cells.group_numbers(*group).into_iter().for_each(|number| self.push(number.map(|number| number as i64)))
+            }
             (form, source) => cells.values(
                 source,
                 #[inline(always)]
-                |value| {
+                |_, value| {
                     let number = self.store(value, form);
                     fits &= number.is_some() == value.is_known();
                     self.push(number);
@@ -134,7 +136,7 @@ impl Values {
                 if Storage::of(form) == Storage::Integers {
                     return units.try_into().ok();
                 }
-                self.texts.push(|bytes| bytes.extend(units.to_be_bytes()));
+                self.bytes.extend(units.to_be_bytes());
                 Some(0)
             }
             _ => value.as_number()?.to_i64(),
@@ -143,19 +145,13 @@ impl Values {
 
     /// Makes a page of the values, and is empty afterwards.
     pub fn pack(&mut self, storage: Storage, Packer { compressor, plain }: &mut Packer) -> Result<Pages> {
-        let mut texts = std::mem::take(&mut self.texts);
-        if storage == Storage::Strings {
-            texts.ranges().for_each(|text| self.push((!text.is_empty()).then_some(text.len() as i64)));
-        }
         plain.clear();
         self.write_levels(plain);
         let encoding = if self.numbers.is_empty() { Encoding::PLAIN } else { storage.encoding() };
         if encoding != Encoding::PLAIN {
             write_deltas(&self.numbers, plain);
         }
-        plain.extend_from_slice(texts.bytes());
-        texts.clear();
-        self.texts = texts;
+        plain.append(&mut self.bytes);
         let page = Page::DataPage {
             buf: compressor.compress_vec(plain)?.into(),
             num_values: self.rows().try_into()?,

@@ -1,0 +1,88 @@
+//! What is worked out a column at a time equals what each row gives when it is asked by itself.
+
+use fastrand::Rng;
+use proptest::prelude::*;
+use reclens::export::{Accept, Export, Format, Request, Split};
+use reclens::expr::{quoted, spelt_name};
+use reclens::scan::{Filter, Scanner};
+use reclens::{Reader, Source, Value};
+
+use crate::properties::damaged_file;
+use crate::support::{Folder, seeded};
+
+/// Many copies of a damaged file, so that each type has enough rows to be worked on as columns.
+fn long_file(random: &mut Rng) -> Option<Scanner> {
+    let scanner = damaged_file(random)?;
+    let source = Source::from_bytes("in.dat", scanner.reader().source().bytes().repeat(9));
+    Some(Scanner::new(Reader::open(source, scanner.layout().clone()).ok()?))
+}
+
+/// Comparisons of fields with values that some row has.
+fn comparisons(scanner: &Scanner, random: &mut Rng) -> Vec<String> {
+    let mut found = Vec::new();
+    let add = |chunk: &reclens::Chunk, _: &_| {
+        for row in chunk.records() {
+            let Some(cell) = random.choice(Vec::from_iter(row.cells())) else { continue };
+            let value = row.value(cell);
+            let literal = if value.as_number().is_some() { value.to_string() } else { quoted(&value.to_string()) };
+            let operator = random.choice(["=", "!=", "<", ">="]).unwrap();
+            found.push(format!("{} {operator} {literal}", spelt_name(&row.field(cell).name)));
+        }
+    };
+    scanner.follow(add).unwrap();
+    found
+}
+
+proptest! {
+    #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_filter_selects_the_rows_that_it_accepts(seed: u64) {
+        let mut random = Rng::with_seed(seed);
+        let Some(scanner) = long_file(&mut random) else { return Ok(()) };
+        let (comparisons, chunk) = (comparisons(&scanner, &mut random), scanner.derive(&scanner.start()).unwrap());
+        for _ in 0..12 {
+            let (Some(a), Some(b)) = (random.choice(&comparisons), random.choice(&comparisons)) else { break };
+            let text = random.choice([a.clone(), format!("not {a}"), format!("{a} and {b}"), format!("{a} or not {b}")]).unwrap();
+            let Ok(filter) = Filter::new(scanner.layout(), &text) else { continue };
+            let mut chosen = Vec::new();
+            filter.select(&chunk, &mut chosen);
+            let accepted = (0..chunk.rows().len() as u32).filter(|row| filter.accepts(&chunk, *row as usize));
+            prop_assert_eq!(chosen, Vec::from_iter(accepted), "{}", text);
+        }
+    }
+
+    #[test]
+    fn csv_and_json_hold_each_rows_own_values(seed: u64) {
+        let Some(scanner) = long_file(&mut Rng::with_seed(seed)) else { return Ok(()) };
+        let (folder, chunk) = (Folder::new(), scanner.derive(&scanner.start()).unwrap());
+        let export = |format, name| {
+            let (split, output) = (Some(Split::Type), Some(folder.path(name)));
+            let request = Request { split, format, output, accept: Accept::Loadable, with_line: true, verbatim: true, ..Request::default() };
+            let (account, _) = Export::new(&scanner, &request).ok()?.write(&|_, _| {}).unwrap();
+            Some(account.outputs.into_iter().filter_map(|output| output.path).filter(move |path| path.extension().unwrap() == name))
+        };
+        let (Some(tables), Some(lists)) = (export(Format::Csv, "csv"), export(Format::Jsonl, "jsonl")) else { return Ok(()) };
+        for (table, list) in tables.zip(lists) {
+            let (mut table, list) = (csv::Reader::from_path(table).unwrap(), std::fs::read_to_string(list).unwrap());
+            let names = table.headers().unwrap().clone();
+            for (cells, object) in table.records().map(Result::unwrap).zip(list.lines()) {
+                let line = cells.iter().next_back().unwrap().parse().ok();
+                let row = chunk.records().find(|row| row.line() == line).unwrap();
+                let groups = chunk.groups_of(row.index()).map(|id| (format!("{}_id", scanner.layout().groups[id.group].name), (id.number as i64).into()));
+                let own = row.cells().filter(|cell| !row.field(cell).is_filler()).map(|cell| (format!("{}{}", row.field(cell).name, cell.index), row.value(cell)));
+                // A name that collides has a suffix in the export.
+                for (name, value) in own.chain(groups).filter(|(name, _)| !names.iter().any(|other| other == format!("{name}_2") && name.ends_with("_id"))) {
+                    let Some(column) = names.iter().position(|other| other == name) else { continue };
+                    prop_assert_eq!(&cells[column], value.to_string(), "{}", name);
+                    let json = match value {
+                        Value::Null => "null".into(),
+                        Value::Number(number) => number.to_string(),
+                        text => serde_json::to_string(&text.to_string()).unwrap(),
+                    };
+                    prop_assert!(object.contains(&format!("\"{name}\":{json},")), "{} in {}", name, object);
+                }
+            }
+        }
+    }
+}
