@@ -28,6 +28,8 @@ pub enum Sort {
     CutOff,
     Repeated,
     Stacked,
+    /// A title or an empty row.
+    Clutter,
     /// The file is read with the wrong layout or setting.
     Misread,
     /// A field's value is wrong, and nothing more is known.

@@ -5,6 +5,7 @@
 //! its findings came from. The work is bounded, so it does not grow with the file.
 
 mod breaks;
+mod clutter;
 mod control;
 mod damage;
 mod explain;

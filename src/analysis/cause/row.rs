@@ -17,6 +17,9 @@ const WIDEST_GAP: u32 = 64 << 10;
 /// `is_whole_type`: every row of this type, is off by the same size.
 pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> {
     let plain = |sort| Damage::new(sort, row.reader().layout(), row.range(), Wording::Plain);
+    if let Some(clutter) = super::clutter::recognise(row, fault) {
+        return Some(clutter);
+    }
     // No slip makes a row that short, and trying repairs would take as long as the gap is wide.
     if fault.sizes().is_some_and(|(expected, found)| expected.saturating_sub(found) > WIDEST_GAP) {
         return cut_off(row).or(Some(plain(Sort::Unknown).garbling(row, 0..u32::MAX)));
