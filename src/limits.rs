@@ -24,13 +24,17 @@ pub const PATTERN_ITEMS: usize = 20_000;
 pub const TRANSITIONS: usize = 2_000_000;
 /// The most record types in a layout.
 pub const RECORD_TYPES: usize = 5_000;
+/// The most groups in a layout.
+pub const GROUPS: usize = 1_000;
+/// How many of a layout's mistakes are shown at once.
+pub const SHOWN_PROBLEMS: usize = 100;
 /// The most fields in a record, and the most columns in an export.
 pub const FIELDS: usize = 65_535;
 /// How deep repeats may nest.
 pub const REPEAT_DEPTH: usize = 4;
 /// The most repetitions of a field or run in one row.
 pub const REPEATS: usize = 65_535;
-/// The most values in one row, all repetitions included.
+/// The most values in one row, and in one layout by its fixed repeats.
 pub const CELLS: usize = 1_000_000;
 /// The most controls that may wait for their groups to end.
 pub const WAITING_CONTROLS: usize = 100_000;

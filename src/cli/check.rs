@@ -1,16 +1,17 @@
 //! `reclens check`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 
+use super::print::say;
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading, complain, print};
 use crate::analysis::Report;
 use crate::layout::LayoutError;
 use crate::scan::Scanner;
+use crate::value::text::visible;
 
 const DEFAULT_LIMIT: usize = 100;
 
@@ -54,7 +55,7 @@ impl Arguments {
         let choice = self.reading.open(file)?;
         let (scanner, bar) = (Scanner { limit: self.limit, ..Scanner::for_command(choice.reader.clone()) }, Bar::new());
         let summary = scanner.brief().follow(|_, summary| bar.show("checking", scanner.share(summary)));
-        let summary = summary.with_context(|| format!("cannot check {}", file.display()))?;
+        let summary = summary.with_context(|| format!("cannot check {}", visible(&file.to_string_lossy())))?;
         Ok(Report::new(&choice, &summary, self.limit, self.privacy.for_output(self.format)))
     }
 }
@@ -62,11 +63,6 @@ impl Arguments {
 /// A file that cannot be read does not stop the others.
 pub fn run(arguments: &Arguments) -> Result<Exit> {
     let (mut exit, mut closing) = (Exit::Clean, Vec::new());
-    // The exit status is the verdict, whether or not anyone is still listening.
-    let say = |text: &str| match write!(anstream::stdout(), "{text}") {
-        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
-        result => result,
-    };
     for file in &arguments.files {
         let report = match arguments.check(file) {
             Ok(report) => report,
@@ -79,7 +75,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         };
         exit = exit.max(Exit::for_errors(report.errors));
         match arguments.format {
-            Format::Json => say(&(serde_json::to_string(&report)? + "\n"))?,
+            Format::Json => say(&(print::inert_json(serde_json::to_string(&report)?) + "\n"))?,
             Format::Text => say(&(print::report(&report) + if arguments.files.len() > 1 { "\n" } else { "" }))?,
         }
         closing.push(print::closing_line(&report));

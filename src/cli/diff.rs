@@ -8,7 +8,7 @@ use clap::Args;
 use serde::Serialize;
 
 use super::check::Format;
-use super::print::{BAD, BOLD, DIM, GOOD, layout_words, paint};
+use super::print::{BAD, BOLD, DIM, GOOD, inert_json, layout_words, paint};
 use super::profile::{RowChoice, watched};
 use super::{Exit, Privacy, Reading};
 use crate::analysis::LayoutSource;
@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
         diff: &diff,
     };
     let text = match arguments.format {
-        Format::Json => serde_json::to_string(&output)?,
+        Format::Json => inert_json(serde_json::to_string(&output)?),
         Format::Text => lines(&output, old.reason.as_deref()).join("\n"),
     };
     writeln!(anstream::stdout(), "{text}")?;

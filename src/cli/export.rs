@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -9,8 +10,9 @@ use clap::Args;
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading, print};
 use crate::analysis::causes;
-use crate::export::{Export, Request};
-use crate::scan::Scanner;
+use crate::export::{Export, Format, Request};
+use crate::record::{Alone, Reader, Rows};
+use crate::scan::{Scanner, Summary};
 
 #[derive(Args)]
 pub struct Arguments {
@@ -25,25 +27,34 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { file, reading, request, privacy }: &Arguments) -> Result<Exit> {
-    let choice = reading.open(file)?;
-    if choice.reason.is_some() {
-        print::note(&print::layout_words(&choice.reader.layout().name, choice.source, choice.reason.as_deref()));
-    }
+    let choice = reading.open_saying_why(file)?;
     let (scanner, bar) = (Scanner::for_command(choice.reader.clone()), Bar::new());
     if request.output.is_some() {
         // Stopping the scan, not the process, lets it remove its unfinished files.
         scanner.cancel.on_interrupt()?;
     }
-    let (account, summary) = match Export::new(&scanner, request)?.write(&|purpose, share| bar.show(purpose, share)) {
+    let explain = |summary: &Summary| {
+        let causes = causes(&choice.reader, summary, privacy.for_stream(&io::stderr()));
+        print::causes(&causes).lines().for_each(print::note);
+    };
+    let export = Export::new(&scanner, request);
+    // A header row that is refused is more often the sign of a fault than the fault: another delimiter, or a title.
+    if export.is_err() && request.format != Format::Raw && has_wrong_header(&choice.reader) {
+        explain(&scanner.summarize()?);
+    }
+    let (account, summary) = match export?.write(&|purpose, share| bar.show(purpose, share)) {
         Err(_) if scanner.cancel.is_cancelled() => bail!("interrupted; no file was written"),
         result => result?,
     };
     drop(bar);
     if !request.no_check {
-        print::causes(&causes(&choice.reader, &summary, privacy.for_stream(&io::stderr())))
-            .lines()
-            .for_each(print::note);
+        explain(&summary);
     }
     print::account(&account).lines().for_each(print::note);
     Ok(Exit::for_errors(if request.no_check { account.rejected } else { summary.errors }))
+}
+
+fn has_wrong_header(reader: &Arc<Reader>) -> bool {
+    let header = reader.dialect().header.map(|offset| Rows::single(reader.clone(), offset, None));
+    header.is_some_and(|header| header.row(0, &Alone).header_fault().is_some())
 }

@@ -1,15 +1,14 @@
 //! `reclens layout`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Subcommand;
 
-use super::{Exit, authoring};
-use crate::layout::spec::LayoutSpec;
-use crate::layout::{Layout, library, markdown};
-use crate::value::text::visible;
+use super::{Exit, import, print};
+use crate::layout::spec::{LayoutSpec, Severity};
+use crate::layout::{Layout, library, lint, markdown};
+use crate::value::text::{counted, visible};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -29,7 +28,7 @@ pub enum Command {
         path: PathBuf,
     },
     /// Print a layout made from a COBOL copybook or a specification's table
-    Import(authoring::Import),
+    Import(import::Arguments),
     /// Print the JSON Schema of a layout, for completion in editors
     Schema,
 }
@@ -41,17 +40,16 @@ pub enum Format {
 }
 
 pub fn run(command: &Command) -> Result<Exit> {
-    let mut exit = Exit::Clean;
     let text = match command {
         Command::List => list(),
-        Command::Show { name, format: Format::Toml } => show(name)?,
+        Command::Show { name, format: Format::Toml } => library::find(name)?.toml,
         Command::Show { name, format: Format::Markdown } => markdown(&Layout::compile(library::find(name)?)?),
-        Command::Lint { path } => authoring::lint(path, &mut exit)?,
-        Command::Import(arguments) => authoring::import(arguments)?,
+        Command::Lint { path } => return lint(path),
+        Command::Import(arguments) => return import::run(arguments),
         Command::Schema => format!("{}\n", serde_json::to_string_pretty(&schemars::schema_for!(LayoutSpec))?),
     };
-    std::io::stdout().write_all(text.as_bytes())?;
-    Ok(exit)
+    print::document(&text)?;
+    Ok(Exit::Clean)
 }
 
 /// A line for each layout: its name, where it is kept, and what it reads or what is wrong with it.
@@ -71,8 +69,14 @@ fn list() -> String {
     rows.iter().map(|row| format!("{}\n", line(row).trim_end())).collect()
 }
 
-/// The TOML as it is written. Tabs and line ends are the only control characters that TOML allows.
-fn show(name: &Path) -> Result<String> {
-    let shown = |line: &str| line.split('\t').map(visible).collect::<Vec<_>>().join("\t") + "\n";
-    Ok(library::find(name)?.toml.lines().map(shown).collect())
+fn lint(layout: &Path) -> Result<Exit> {
+    let mut text = library::find(layout)?;
+    // The lines shown are those of the TOML, which a copybook does not hold.
+    text.path.take_if(|_| text.is_imported);
+    let problems = lint::lint(&text);
+    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count() as u64;
+    let counts = format!("{}, {}", counted(errors, "error"), counted(problems.len() as u64 - errors, "warning"));
+    let report = format!("{}\n\n{}: {counts}", text.error(problems), visible(&text.label()));
+    print::say(&String::from_iter(report.trim_start().lines().map(|line| visible(line) + "\n")))?;
+    Ok(if errors > 0 { Exit::Failed } else { Exit::Clean })
 }

@@ -1,10 +1,10 @@
 //! Arguments, printing and exit status.
 
-mod authoring;
 mod check;
 mod diff;
 mod export;
 mod help;
+mod import;
 mod infer;
 mod inspect;
 mod layout;
@@ -13,11 +13,13 @@ mod profile;
 mod progress;
 mod sender;
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
+use clap::error::{ContextKind, ContextValue};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::analysis::{self, Choice, Disclosure};
@@ -80,6 +82,15 @@ impl Reading {
     fn open(&self, file: &Path) -> Result<Choice> {
         analysis::choose(&open_source(file)?, self.layout.as_deref(), &self.overrides)
     }
+
+    /// For a command whose output has no place to say which layout was chosen.
+    fn open_saying_why(&self, file: &Path) -> Result<Choice> {
+        let choice = self.open(file)?;
+        if let Some(reason) = &choice.reason {
+            print::note(&print::layout_words(&choice.reader.layout().name, choice.source, Some(reason)));
+        }
+        Ok(choice)
+    }
 }
 
 /// Shows progress while a pipe or an archive is copied.
@@ -124,7 +135,10 @@ impl Exit {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&help::command().get_matches()).unwrap_or_else(|error| error.exit());
+    let cli = match help::command().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) => refuse_arguments(error),
+    };
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),
@@ -141,15 +155,25 @@ pub fn main() -> ExitCode {
     ExitCode::from(result.unwrap_or_else(|error| complain(&error)) as u8)
 }
 
+/// clap repeats a wrong argument as it is, and that may be any file's name.
+fn refuse_arguments(mut error: clap::Error) -> ! {
+    for (kind, value) in Vec::from_iter(error.context().map(|(kind, value)| (kind, value.clone()))) {
+        if let ContextValue::String(text) = value
+            && let Cow::Owned(shown) = visible(&text)
+        {
+            error.insert(kind, ContextValue::String(shown));
+            error.remove(ContextKind::Suggested);
+        }
+    }
+    error.exit()
+}
+
 /// Says why the job could not be done. A reader that has stopped listening needs no telling.
 fn complain(error: &anyhow::Error) -> Exit {
-    if error
-        .chain()
-        .any(|cause| cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe))
-    {
+    if error.chain().filter_map(|cause| cause.downcast_ref()).any(print::is_unheard) {
         return Exit::Clean;
     }
     let text = if error.is::<LayoutError>() { error.to_string() } else { format!("error: {error:#}") };
-    text.lines().for_each(|line| print::note(&visible(line)));
+    print::notes(&text);
     Exit::Failed
 }

@@ -1,7 +1,7 @@
 //! Results as text that a person reads at a glance. Colour is dropped where the stream cannot show it.
 
 use std::fmt::Write as _;
-use std::io::Write as _;
+use std::io::{self, IsTerminal, Write as _};
 use std::path::Path;
 
 use anstyle::{AnsiColor, Style};
@@ -10,7 +10,7 @@ use crate::analysis::{Cause, LayoutSource, Report, Verdict, families};
 use crate::export::Account;
 use crate::layout::spec::Severity;
 use crate::scan::Outcome;
-use crate::value::text::{abridged, counted, grouped, visible};
+use crate::value::text::{abridged, counted, grouped, stand_in, visible};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -26,6 +26,42 @@ const COMPARED: usize = 75;
 /// A line on standard error, which may be closed.
 pub fn note(line: &str) {
     _ = writeln!(anstream::stderr(), "{line}");
+}
+
+/// Lines on standard error that may hold any text.
+pub fn notes(text: &str) {
+    text.lines().for_each(|line| note(&visible(line)));
+}
+
+/// Whether the error is only that no one reads the output any more.
+pub fn is_unheard(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::BrokenPipe
+}
+
+/// For a command whose exit status is its verdict, whether or not anyone is still listening.
+pub fn say(text: &str) -> io::Result<()> {
+    write!(anstream::stdout(), "{text}").or_else(|error| if is_unheard(&error) { Ok(()) } else { Err(error) })
+}
+
+/// Text that may be saved, so it goes out as it is. Only a terminal gets stand-ins.
+pub fn document(text: &str) -> io::Result<()> {
+    let mut out = io::stdout().lock();
+    if !out.is_terminal() {
+        return out.write_all(text.as_bytes());
+    }
+    text.lines().try_for_each(|line| writeln!(out, "{}", Vec::from_iter(line.split('\t').map(visible)).join("\t")))
+}
+
+/// JSON escapes only the controls in ASCII. This escapes the other characters that a terminal would obey.
+pub fn inert_json(json: impl ToString) -> String {
+    let mut out = String::new();
+    for character in json.to_string().chars() {
+        match stand_in(character) {
+            Some(_) => _ = write!(out, "\\u{:04x}", u32::from(character)),
+            None => out.push(character),
+        }
+    }
+    out
 }
 
 pub fn paint(style: Style, text: &str) -> String {
@@ -95,8 +131,13 @@ pub fn report(report: &Report) -> String {
             )
         );
     }
-    let counts = &report.control_counts;
-    if counts.passed + counts.failed + counts.not_checked > 0 {
+    out + &controls(report) + &causes(&report.causes)
+}
+
+fn controls(report: &Report) -> String {
+    let (mut out, counts) = (String::new(), &report.control_counts);
+    let all = counts.passed + counts.failed + counts.not_checked;
+    if all > 0 {
         _ = writeln!(
             out,
             "  controls: {} passed, {} failed, {} not checked",
@@ -106,22 +147,25 @@ pub fn report(report: &Report) -> String {
         );
     }
     // Failed controls are among the causes; passed ones are listed only if they all fit.
-    let is_short = counts.passed + counts.failed + counts.not_checked <= SHOWN as u64;
+    let is_short = all <= SHOWN as u64;
     for control in
         report.controls.iter().filter(|control| control.status == Outcome::NotChecked || is_short).take(SHOWN)
     {
-        let mark = [paint(BAD, "✗"), paint(DOUBTFUL, "?"), paint(GOOD, "✓")];
+        let mark = match control.status {
+            Outcome::Failed => paint(BAD, "✗"),
+            Outcome::NotChecked => paint(DOUBTFUL, "?"),
+            Outcome::Passed => paint(GOOD, "✓"),
+        };
         let [declared, observed] =
             [&control.declared, &control.observed].map(|side| side.as_deref().unwrap_or("unknown"));
         _ = writeln!(
             out,
-            "    {} line {} {}: declared {declared}, observed {observed}",
-            mark[control.status as usize],
+            "    {mark} line {} {}: declared {declared}, observed {observed}",
             control.line,
             visible(&format!("{}.{}", control.record, control.field))
         );
     }
-    out + &causes(&report.causes)
+    out
 }
 
 /// Each root cause in full, with what follows from it in a line each.

@@ -10,7 +10,7 @@ use serde_json::{Value as Json, json};
 use unicode_width::UnicodeWidthStr;
 
 use super::check::Format;
-use super::print::{BOLD, DIM, layout_words, note, paint};
+use super::print::{BOLD, DIM, inert_json, layout_words, note, paint};
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading};
 use crate::analysis::explore::{
@@ -19,11 +19,11 @@ use crate::analysis::explore::{
 };
 use crate::analysis::{Choice, Disclosure};
 use crate::export::{Staged, write_totals};
-use crate::expr::{Type, suggest};
+use crate::expr::Type;
 use crate::record::Kind;
 use crate::scan::{Filter, Scanner};
 use crate::value::Value;
-use crate::value::text::{counted, grouped, visible};
+use crate::value::text::{counted, grouped, suggest, visible};
 
 const BAR_CELLS: usize = 20;
 const MASKED: &str = "values from the rows are masked or left out; --show-values shows them";
@@ -103,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             let profile = watched(|watch| Profile::new(&selection, watch))?;
             match arguments.format {
                 Format::Text => write!(out, "{}", printer.profile_text(&profile))?,
-                Format::Json => writeln!(out, "{}", printer.profile_json(&profile))?,
+                Format::Json => writeln!(out, "{}", inert_json(printer.profile_json(&profile)))?,
             }
         }
     }
@@ -238,10 +238,10 @@ impl Printer<'_> {
             };
             let head =
                 json!({ "by": by, "sum": self.arguments.sum, "keys": totals.keys, "all": json(&totals.all, true) });
-            let head = self.json_with(head).to_string();
+            let head = inert_json(self.json_with(head));
             write!(out, "{},\"totals\":[", &head[..head.len() - 1])?;
             for (place, total) in listed().enumerate() {
-                write!(out, "{}{}", if place > 0 { "," } else { "" }, json(&total, false))?;
+                write!(out, "{}{}", if place > 0 { "," } else { "" }, inert_json(json(&total, false)))?;
             }
             return Ok(writeln!(out, "]}}")?);
         }

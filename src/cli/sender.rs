@@ -51,10 +51,7 @@ impl Arguments {
 
     fn open(&self) -> Result<(Choice, Scanner)> {
         self.output().map_or(Ok(()), |path| Staged::check(path, &self.file, self.force))?;
-        let choice = self.reading.open(&self.file)?;
-        if choice.reason.is_some() {
-            print::note(&print::layout_words(&choice.reader.layout().name, choice.source, choice.reason.as_deref()));
-        }
+        let choice = self.reading.open_saying_why(&self.file)?;
         let scanner = Scanner::new(choice.reader.clone());
         Ok((choice, scanner))
     }
@@ -90,11 +87,7 @@ pub fn sample(arguments: &Arguments) -> Result<Exit> {
     let sample = export::sample(&choice, &scanner, arguments.disclosure(), &|purpose, share| bar.show(purpose, share))?;
     drop(bar);
     if arguments.output().is_none() && io::IsTerminal::is_terminal(&io::stdout()) {
-        choice
-            .reader
-            .decode_lossy(&sample.bytes)
-            .lines()
-            .try_for_each(|line| writeln!(io::stdout(), "{}", visible(line)))?;
+        print::document(&choice.reader.decode_lossy(&sample.bytes))?;
     } else {
         arguments.write(&sample.bytes, &counted(sample.rows as u64, "row"))?;
     }

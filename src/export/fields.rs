@@ -3,8 +3,8 @@
 use anyhow::{Result, bail};
 
 use super::cells::NamedField;
-use crate::expr::suggest;
 use crate::layout::{Layout, RecordType};
+use crate::value::text::suggest;
 
 /// With no picks, a table has all its columns.
 #[derive(Default)]

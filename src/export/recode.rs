@@ -4,9 +4,9 @@ use anyhow::{Result, bail};
 
 use super::route::Router;
 use super::{Format, Request};
-use crate::expr::suggest;
 use crate::record::{Cut, Reader, Row};
 use crate::source::Charset;
+use crate::value::text::suggest;
 
 const BOM: &str = "\u{feff}";
 /// EBCDIC's own line end.

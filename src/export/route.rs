@@ -8,13 +8,13 @@ use indexmap::IndexMap;
 
 use super::fields::Fields;
 use super::{Accept, Format, Request, Split};
-use crate::expr::{Type, suggest};
+use crate::expr::Type;
 use crate::layout::{Layout, Query};
 use crate::limits;
 use crate::record::{Fault, Flaw, Kind, Row};
 use crate::scan::{Chunk, Depth, Filter, Late, Status};
 use crate::value::Value;
-use crate::value::text::grouped;
+use crate::value::text::{grouped, suggest};
 
 /// One file of an export.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

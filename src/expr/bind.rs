@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Expr, FieldRef, Mistake, Node, Operation, Pattern, Property, Syntax, Type};
+use crate::value::text::counted;
 use crate::value::{MomentFormat, MomentKind, Value};
 
 /// The names that an expression may use where it stands.
@@ -53,20 +54,16 @@ pub fn bind(syntax: &Syntax, names: &mut dyn Names) -> Result<(Expr, Type), Mist
             Ok((Expr::Property(*property), *kind))
         }
         Node::Operator(operation, operands) => operator(*operation, operands, names),
-        Node::Call { name, arguments, filter } if name == "count" || name == "sum" => {
+        Node::Call { name, arguments, filter } if syntax.is_total() => {
             let total = names.total(TotalCall { is_sum: name == "sum", arguments, filter: filter.as_deref(), span })?;
             Ok((Expr::Total(total), Type::Number))
         }
         Node::Call { filter: Some(filter), .. } => {
-            Err(Mistake::new(&filter.span, "only `count` and `sum` take `where`"))
+            Err(Mistake::new(&filter.span, "only `count` and `sum` take `where`")
+                .remedy("for a value on a condition, use if(test, a, b)"))
         }
         Node::Call { name, arguments, .. } => function(name, arguments, span, names),
     }
-}
-
-/// Binds an expression that must be true or false.
-pub fn bind_test(syntax: &Syntax, names: &mut dyn Names) -> Result<Expr, Mistake> {
-    Type::Bool.bind(syntax, names)
 }
 
 impl Type {
@@ -97,10 +94,15 @@ impl Type {
             (Type::Number, (text, Type::Text)) => Ok(Expr::Apply(Operation::Number, vec![text])),
             (Type::Any | Type::Text, (expr, _)) | (_, (expr, Type::Any)) => Ok(expr),
             (wanted, (expr, found)) if wanted == found => Ok(expr),
-            (wanted, (_, found)) => Err(Mistake::new(
-                &syntax.span,
-                format!("expected {} here, but this is {}", wanted.noun(), found.noun()),
-            )),
+            (wanted, (_, found)) => {
+                let message = format!("expected {} here, but this is {}", wanted.noun(), found.noun());
+                let remedy = match (wanted, found) {
+                    (Type::Bool, _) => "compare it with something, or use `blank`",
+                    (_, Type::Bool) => "make a number of it with if(test, 1, 0)",
+                    _ => "dates and times can only be compared",
+                };
+                Err(Mistake::new(&syntax.span, message).remedy(remedy))
+            }
         }
     }
 
@@ -127,11 +129,10 @@ impl Type {
             | (Type::Number | Type::Text, Type::Number | Type::Text, _) => Ok(expr),
             _ => {
                 let mistake = Mistake::new(span, format!("cannot compare {} with {}", self.noun(), found.noun()));
-                Err(if matches!(self, Type::Moment(_)) {
-                    mistake.remedy("put a date in quotes: '2026-01-31'")
-                } else {
-                    mistake
-                })
+                Err(mistake.remedy(match (self, found) {
+                    (Type::Bool, _) | (_, Type::Bool) => "join tests with `and` or `or`",
+                    _ => "put a date in quotes: '2026-01-31'",
+                }))
             }
         }
     }
@@ -150,9 +151,11 @@ fn operator(operation: Operation, operands: &[Syntax], names: &mut dyn Names) ->
         Add | Subtract | Multiply | Divide | Remainder | Negate => all(Type::Number),
         Matches => {
             let Node::Literal(Value::Text(pattern)) = &operands[1].node else {
-                return Err(Mistake::new(&operands[1].span, "expected a regular expression in quotes here"));
+                return Err(Mistake::new(&operands[1].span, "expected a regular expression in quotes here")
+                    .remedy("write it as in name ~ '^Mc'"));
             };
-            let pattern = Pattern::new(pattern).map_err(|reason| Mistake::new(&operands[1].span, reason))?;
+            let pattern = Pattern::new(pattern)
+                .map_err(|reason| Mistake::new(&operands[1].span, reason).remedy(Pattern::REMEDY))?;
             Ok((Expr::Matches(Box::new(Type::Text.bind(&operands[0], names)?), pattern), Type::Bool))
         }
         _ => {
@@ -175,7 +178,8 @@ fn function(
         return match arguments.iter().map(|argument| bind(argument, names)).collect::<Result<Vec<_>, _>>()?[..] {
             [(Expr::Field(FieldRef::Own(slot)), kind)] => Ok((Expr::Field(FieldRef::Previous(slot)), kind)),
             [(Expr::Constant(Value::Null), kind)] => Ok((Expr::Constant(Value::Null), kind)),
-            _ => Err(Mistake::new(span, "`previous` takes one field of this record")),
+            _ => Err(Mistake::new(span, "`previous` takes one field of this record")
+                .remedy("write it as in previous(amount)")),
         };
     }
     let known = FUNCTIONS.iter().map(|(name, ..)| *name).chain(["count", "sum", "previous"]);
@@ -185,10 +189,11 @@ fn function(
         .ok_or_else(|| Mistake::unknown(span, "function", name, known))?;
     if arguments.len() != takes.len() {
         let wanted: Vec<_> = takes.iter().map(|kind| kind.noun()).collect();
-        return Err(Mistake::new(span, format!("`{name}` takes {}", wanted.join(", then "))));
+        let remedy = format!("give it {}", counted(takes.len() as u64, "argument"));
+        return Err(Mistake::new(span, format!("`{name}` takes {}", wanted.join(", then "))).remedy(remedy));
     }
     if let (Operation::If, [test, yes, no]) = (operation, arguments) {
-        let (test, (yes, kind), other) = (bind_test(test, names)?, bind(yes, names)?, bind(no, names)?);
+        let (test, (yes, kind), other) = (Type::Bool.bind(test, names)?, bind(yes, names)?, bind(no, names)?);
         let gives = if kind == Type::Any { other.1 } else { kind };
         return Ok((Expr::Apply(operation, vec![test, yes, kind.comparable(other, &no.span)?]), gives));
     }
@@ -197,6 +202,8 @@ fn function(
 }
 
 impl Pattern {
+    pub const REMEDY: &str = "put \\ before a bracket or another mark that stands for itself";
+
     /// The error is one line that says what is wrong.
     pub fn new(text: &str) -> Result<Pattern, String> {
         regex::Regex::new(text).map(Pattern).map_err(|error| {

@@ -9,11 +9,11 @@ mod syntax;
 
 use std::ops::Range;
 
-pub use bind::{Names, TotalCall, bind, bind_test};
+pub use bind::{Names, TotalCall, bind};
 pub use eval::{Scope, checksum};
 pub use syntax::{Node, Syntax, parse, quoted, spelt_name};
 
-use crate::value::text::nearest;
+use crate::value::text::suggest;
 use crate::value::{MomentKind, Value};
 
 /// A mistake in an expression or a pattern, at a range of its bytes.
@@ -56,18 +56,6 @@ impl Mistake {
     ) -> Mistake {
         Mistake { span: span.clone(), message: format!("unknown {noun} `{word}`"), remedy: suggest(word, known) }
     }
-}
-
-/// The nearest known word, or else the first few.
-pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    const LISTED: usize = 16;
-    let known: indexmap::IndexSet<&str> = known.into_iter().collect();
-    if let Some(near) = nearest(word, known.iter().copied()) {
-        return Some(format!("did you mean `{near}`?"));
-    }
-    let listed: Vec<&str> = known.iter().copied().take(LISTED).collect();
-    (!known.is_empty())
-        .then(|| format!("use one of: {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" }))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,7 @@ use winnow::{LocatingSlice, Parser};
 
 use super::{Mistake, Operation};
 use crate::limits;
-use crate::value::{Decimal, Value};
+use crate::value::{Decimal, MAX_DIGITS, Value};
 
 /// An expression as written, with the range of bytes that it covers.
 #[derive(Clone, Debug)]
@@ -37,6 +37,14 @@ pub enum Node {
 }
 
 impl Syntax {
+    pub(super) fn is_total(&self) -> bool {
+        matches!(&self.node, Node::Call { name, .. } if name == "count" || name == "sum")
+    }
+
+    pub fn has_total(&self) -> bool {
+        self.is_total() || self.node.parts().any(Syntax::has_total)
+    }
+
     /// The first thing that `find` gives for this expression or a part of it.
     pub fn find_map<'a, T>(&'a self, find: &impl Fn(&'a Syntax) -> Option<T>) -> Option<T> {
         find(self).or_else(|| self.node.parts().find_map(|part| part.find_map(find)))
@@ -108,7 +116,8 @@ pub fn parse(text: &str) -> Result<Syntax, Mistake> {
     let tokens = (repeat(0.., preceded(multispace0, token.with_span())), multispace0).parse(LocatingSlice::new(text));
     let (mut tokens, _): (Vec<_>, _) =
         tokens.map_err(|error| match text[error.offset()..].chars().next().unwrap_or_default() {
-            '\'' | '"' | '`' => Mistake::new(&(error.offset()..text.len()), "this quote never closes"),
+            '\'' | '"' | '`' => Mistake::new(&(error.offset()..text.len()), "this quote never closes")
+                .remedy("close it, and double a quote that is part of the text"),
             other => Mistake::new(&error.char_span(), format!("`{other}` has no meaning in an expression"))
                 .remedy("join tests with `and`, `or` and `not`; put text in 'quotes' and an odd name in `backticks`"),
         })?;
@@ -117,7 +126,8 @@ pub fn parse(text: &str) -> Result<Syntax, Mistake> {
     let syntax = reader.expression(0)?;
     match reader.take() {
         (Token::End, _) => Ok(syntax),
-        (_, span) => Err(Mistake::new(&span, "expected an operator or the end here")),
+        (_, span) => Err(Mistake::new(&span, "expected an operator or the end here")
+            .remedy("put text in 'quotes', and a name with blanks in `backticks`")),
     }
 }
 
@@ -168,19 +178,18 @@ impl<'a> Reader<'a> {
         loop {
             let negated = self.is_at(0, "not") && self.is_at(1, "in");
             let infix = INFIX.iter().find(|(word, _, power)| *power > floor && self.is_at(negated.into(), word));
-            let Some(&(_, operation, power)) = infix else { break };
+            let Some(&(word, operation, power)) = infix else { break };
             self.next += 1 + usize::from(negated);
-            let start = left.span.start;
-            let mut operands = match left.node {
-                // A long chain of alternatives is one list, not a deep tree.
-                Node::Operator(inner @ (Operation::Or | Operation::And), operands) if inner == operation => operands,
-                _ => vec![left],
-            };
+            let (start, mut operands) = (left.span.start, vec![left]);
             if operation == Operation::In {
                 self.expect("(")?;
                 operands.extend(self.list()?);
                 self.expect(")")?;
             } else {
+                operands.push(self.expression(power)?);
+            }
+            // A long chain of alternatives is one list, not a deep tree.
+            while matches!(operation, Operation::Or | Operation::And) && self.accept(word) {
                 operands.push(self.expression(power)?);
             }
             left = self.finish(start, Node::Operator(operation, operands))?;
@@ -204,7 +213,8 @@ impl<'a> Reader<'a> {
         let (token, span) = self.take();
         let node = match token {
             Token::Number(digits) => Node::Literal(Value::Number(
-                Decimal::parse(digits).ok_or_else(|| Mistake::new(&span, "a number may have 38 digits at most"))?,
+                Decimal::parse(digits)
+                    .ok_or_else(|| Mistake::new(&span, format!("a number may have {MAX_DIGITS} digits at most")))?,
             )),
             Token::Text(text) => Node::Literal(Value::Text(text.into())),
             Token::Symbol("-") => Node::Operator(Operation::Negate, vec![self.expression(PREFIX)?]),
@@ -250,6 +260,7 @@ impl<'a> Reader<'a> {
 
 fn too_deep(span: &Range<usize>) -> Mistake {
     Mistake::new(span, format!("an expression may nest {} deep at most", limits::EXPRESSION_DEPTH))
+        .remedy("use `in (a, b)` for a list of values, or make several rules of it")
 }
 
 /// Text as an expression spells it.

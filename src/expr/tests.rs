@@ -92,7 +92,7 @@ fn mistakes_point_at_their_place() {
 fn depth_is_limited_but_length_is_not() {
     assert!(compile(&"(".repeat(100_000)).unwrap_err().message.contains("deep"));
     assert!(compile(&vec!["1"; 100_000].join("+")).unwrap_err().message.contains("deep"));
-    assert!(value(&vec!["amount = 12.5"; 500].join(" and ")).is_true());
+    assert!(value(&vec!["amount = 12.5"; 50_000].join(" and ")).is_true());
 }
 
 #[test]

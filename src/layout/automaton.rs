@@ -4,7 +4,7 @@
 
 use indexmap::IndexSet;
 
-use super::pattern::{Machine, Route, Symbol};
+use super::machine::{Machine, Route, Symbol};
 use crate::limits;
 
 /// A place in the nesting. The default is outside every group.
@@ -103,15 +103,11 @@ impl Automaton {
 
 impl<'a> Builder<'a> {
     fn new(machines: &'a [Machine], records: usize) -> Builder<'a> {
-        let is_named = |group| {
-            machines
-                .iter()
-                .flat_map(|machine| machine.edges.iter().flatten())
-                .any(|(symbol, _)| *symbol == Symbol::Group(group))
-        };
+        let edges = machines.iter().flat_map(|machine| machine.edges.iter().flatten());
+        let named = foldhash::HashSet::from_iter(edges.map(|(symbol, _)| *symbol));
         let mut builder = Builder {
             machines,
-            outermost: (0..machines.len()).filter(|group| !is_named(*group)).collect(),
+            outermost: (0..machines.len()).filter(|group| !named.contains(&Symbol::Group(*group))).collect(),
             starts: vec![Vec::new(); machines.len()],
             to_end: machines.iter().map(|machine| machine.route(|state| machine.complete[state])).collect(),
             to_record: Vec::new(),

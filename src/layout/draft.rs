@@ -60,7 +60,7 @@ impl Draft {
     }
 
     fn record(&self, index: usize, record: &RecordSpec) -> String {
-        let (place, mut keys) = (Place::top("record").item(index), stated(record, &RecordSpec::default()));
+        let (place, mut keys) = (Place::record(index), stated(record, &RecordSpec::default()));
         let fields = keys.shift_remove("fields").map(|_| format!("fields = {}\n", self.fields(&record.fields, &place)));
         self.table("[[record]]\n", &place, keys) + &fields.unwrap_or_default()
     }
@@ -166,7 +166,7 @@ fields = [
 ]
 "#;
         let mut draft = Draft::new(LayoutText::new("", toml).parse().unwrap());
-        let record = Place::top("record").item(0);
+        let record = Place::record(0);
         draft.comment(Place::default(), "top");
         draft.comment(Place::top("file").key("delimiter"), "key");
         draft.comment(Place::top("groups").key("a b"), "group");

@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use regex::Regex;
 
-use super::problem::{Place, Problem};
+use super::problem::Problems;
 use super::spec::{Amount, FieldSpec, FieldType, Literal, Severity, Values};
+use super::{Place, Problem};
 use crate::expr::{Expr, Pattern, Type};
 use crate::value::{Decimal, MAX_DIGITS, MomentFormat, MomentKind, NumberFormat, Sign, Storage, Value};
 
@@ -117,7 +118,7 @@ impl Field {
     }
 
     /// Everything that the spec says of the field apart from its place and its expressions.
-    pub(super) fn new(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> Field {
+    pub(super) fn new(spec: &FieldSpec, place: &Place, problems: &mut Problems) -> Field {
         let mut field = Field {
             name: spec.name.clone().unwrap_or_default(),
             description: spec.description.clone(),
@@ -135,13 +136,20 @@ impl Field {
             let is_well_formed = regex_syntax::parse(pattern).is_ok();
             match Pattern::new(&if is_well_formed { format!("^(?:{pattern})$") } else { pattern.clone() }) {
                 Ok(whole) => field.pattern = Some(whole.0),
-                Err(reason) => problems.push(Problem::new(place.key("pattern"), reason)),
+                Err(reason) => problems.add(place.key("pattern"), reason, Pattern::REMEDY),
             }
         }
         let mut read = |key: &str, text: &str| {
             let value = field.literal(text);
             if value.is_none() {
-                problems.push(Problem::new(place.key(key), format!("`{text}` is not {}", field.expectation())));
+                let example =
+                    if matches!(field.kind, FieldKind::Number(_)) { "-1234.5" } else { "\"2026-01-31\" or \"09:30\"" };
+                let message = format!("`{text}` is not {}", field.expectation());
+                problems.add(
+                    place.key(key),
+                    message,
+                    format!("write it as in {example}, or correct the field's `type`"),
+                );
             }
             value
         };
@@ -154,10 +162,8 @@ impl Field {
         if let (FieldKind::Text, Some(Literal::Whole(_) | Literal::Fraction(_))) =
             (&field.kind, spec.min.as_ref().or(spec.max.as_ref()))
         {
-            problems.push(
-                Problem::new(place.clone(), "`min` or `max` is a number, but the field is text")
-                    .remedy("add type = \"int\" or type = \"decimal\"".to_string()),
-            );
+            let remedy = "add type = \"int\" or type = \"decimal\"";
+            problems.add(place.clone(), "`min` or `max` is a number, but the field is text", remedy);
         }
         if let Some(Values::Meanings(table)) = &spec.values {
             field.meanings.extend(table.clone());
@@ -179,7 +185,7 @@ impl Field {
     }
 }
 
-fn kind(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> FieldKind {
+fn kind(spec: &FieldSpec, place: &Place, problems: &mut Problems) -> FieldKind {
     let kind = spec.kind.value_type();
     let is_number = kind == Type::Number;
     let misplaced = [
@@ -192,10 +198,8 @@ fn kind(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> FieldKi
         ("format", !spec.format.as_slice().is_empty() && !matches!(kind, Type::Moment(_)), "date"),
     ];
     for (key, _, fitting) in misplaced.iter().filter(|(_, is_misplaced, _)| *is_misplaced) {
-        problems.push(
-            Problem::new(place.key(key), format!("`{key}` does not apply to a field of this type"))
-                .remedy(format!("set type = \"{fitting}\", or leave it out")),
-        );
+        let message = format!("`{key}` does not apply to a field of this type");
+        problems.add(place.key(key), message, format!("set type = \"{fitting}\", or leave it out"));
     }
     match kind {
         Type::Number => FieldKind::Number(number_format(spec, place, problems)),
@@ -212,26 +216,27 @@ fn kind(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> FieldKi
     }
 }
 
-fn number_format(spec: &FieldSpec, place: &Place, problems: &mut Vec<Problem>) -> NumberFormat {
+fn number_format(spec: &FieldSpec, place: &Place, problems: &mut Problems) -> NumberFormat {
     let scale = if let Some(Amount::Number(scale)) = spec.scale { scale } else { 0 };
     let point = (spec.kind == FieldType::Decimal).then_some(spec.point.unwrap_or('.'));
-    let mistakes = [
-        ("scale", scale.unsigned_abs() > MAX_DIGITS.into(), "a scale may be 38 at most"),
-        ("point", !matches!(point, None | Some('.' | ',')), "the decimal mark is \".\" or \",\""),
-        (
-            "thousands",
-            spec.thousands.is_some_and(|mark| !",.' ".contains(mark) || Some(mark) == point),
-            "the mark between thousands is \",\", \".\", \"'\" or \" \", and differs from `point`",
-        ),
-    ];
-    problems.extend(
-        mistakes
-            .iter()
-            .filter(|(_, is_wrong, _)| *is_wrong)
-            .map(|(key, _, message)| Problem::new(place.key(key), *message)),
-    );
+    let mut refuse = problems.at(place);
+    if scale.unsigned_abs() > MAX_DIGITS.into() {
+        refuse("scale", &format!("a scale may be {MAX_DIGITS} at most"), "it counts the decimals: 2 for cents");
+    }
+    if !matches!(point, None | Some('.' | ',')) {
+        refuse("point", "this is no decimal mark", "use \".\" or \",\"");
+    }
+    match spec.thousands {
+        Some(mark) if !",.' ".contains(mark) => {
+            refuse("thousands", "this is no mark between thousands", "use \",\", \".\", \"'\" or \" \"");
+        }
+        Some(mark) if Some(mark) == point => {
+            refuse("thousands", "the decimal mark cannot stand between thousands too", "set `point` to the other mark");
+        }
+        _ => {}
+    }
     NumberFormat {
-        scale: scale.clamp(-38, 38) as i32,
+        scale: scale.clamp(-i64::from(MAX_DIGITS), MAX_DIGITS.into()) as i32,
         point: point.map(|mark| mark as u8),
         thousands: spec.thousands.map(|mark| mark as u8),
         sign: spec.sign,

@@ -9,9 +9,9 @@ use etcetera::BaseStrategy;
 use include_dir::{Dir, include_dir};
 
 use super::{LayoutError, LayoutText, import};
-use crate::expr::suggest;
 use crate::limits;
 use crate::source::Charset;
+use crate::value::text::{suggest, visible};
 
 static BUILT_IN: Dir = include_dir!("$CARGO_MANIFEST_DIR/layouts");
 
@@ -21,7 +21,7 @@ pub fn user_folder() -> Option<PathBuf> {
 }
 
 /// The folders that are searched, first to last.
-pub fn folders() -> Vec<PathBuf> {
+fn folders() -> Vec<PathBuf> {
     [PathBuf::from("layouts")].into_iter().chain(user_folder().map(|folder| folder.join("layouts"))).collect()
 }
 
@@ -59,7 +59,9 @@ pub struct Entry {
 pub fn entries() -> Vec<Entry> {
     let in_folder = |folder: PathBuf| {
         let paths = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut paths: Vec<PathBuf> = paths.filter(|path| is_toml(path)).collect();
+        // Opening a named pipe would wait for its other end. A link that leads nowhere is listed, as broken.
+        let mut paths: Vec<PathBuf> =
+            paths.filter(|path| is_toml(path) && (path.is_file() || !path.exists())).collect();
         paths.sort();
         paths.into_iter().map(|path| Entry {
             name: path.file_stem().unwrap_or_default().to_string_lossy().into(),
@@ -83,7 +85,8 @@ pub fn find(wanted: &Path) -> Result<LayoutText> {
         Some(found) => all.swap_remove(found).text,
         None if wanted.extension().is_some() => read(wanted),
         None => bail!(
-            "no layout is named `{name}`; {}",
+            "no layout is named `{}`; {}",
+            visible(&name),
             suggest(&name, all.iter().map(|entry| entry.name.as_str())).unwrap_or_default()
         ),
     }
@@ -108,7 +111,10 @@ pub fn read(path: &Path) -> Result<LayoutText> {
 
 pub fn read_as_written(path: &Path) -> Result<LayoutText> {
     let text = std::fs::File::open(path).map_err(Into::into).and_then(text_of);
-    Ok(LayoutText::at(path, text.with_context(|| format!("cannot read the layout {}", path.display()))?))
+    Ok(LayoutText::at(
+        path,
+        text.with_context(|| format!("cannot read the layout {}", visible(&path.to_string_lossy())))?,
+    ))
 }
 
 /// The text of a layout, a copybook or a table, in the encoding that it was saved in.

@@ -87,9 +87,9 @@ fn section(layout: &Layout, index: usize) -> Vec<String> {
         let Some(own) = layout.field_spec(&field.place) else { continue };
         let is_first = |cell: &&Cell| cell.field == number && cell.index.is_seen_from(Index::default());
         let cell = record.shape.fixed.cells.iter().find(is_first);
-        let start = cell.map(|cell| cell.start + 1).or(own.start);
+        let start = cell.map(|cell| cell.start.saturating_add(1)).or(own.start);
         let length = cell.map(|cell| cell.width).or(own.length).filter(|_| !own.rest);
-        let end = start.zip(length).map(|(start, length)| start + length - 1).or(own.end);
+        let end = start.zip(length).map(|(start, length)| start.saturating_add(length - 1)).or(own.end);
         let mut row = vec![field.name.clone()];
         row.extend(
             [start, end, length][..places.len()]
@@ -180,8 +180,7 @@ fn notes(layout: &Layout, field: &FieldSpec, place: &Place) -> Vec<String> {
         field.equals.as_ref().map(|equals| format!("equals {equals}")),
     ];
     // What is said of a run holds for each field in it.
-    let around = (4..=place.0.len()).step_by(2).filter_map(|end| layout.field_spec(&Place(place.0[..end].to_vec())));
-    let presence = around.flat_map(|spec| {
+    let presence = layout.specs_down_to(place).flatten().flat_map(|spec| {
         [
             spec.repeat
                 .as_ref()

@@ -12,61 +12,31 @@ pub mod import;
 pub mod library;
 mod like;
 pub mod lint;
+mod machine;
 mod markdown;
 mod names;
 mod parents;
 mod pattern;
+mod place;
 mod problem;
 mod shape;
 pub mod spec;
-
-use std::path::{Path, PathBuf};
+mod text;
 
 pub use automaton::{Automaton, Effect, State};
 pub use field::{Field, FieldKind};
+pub use machine::Symbol;
 pub use markdown::markdown;
 pub use names::Query;
-pub use pattern::Symbol;
-pub use problem::{LayoutError, Place, Problem, Step};
+pub use place::{Place, Step};
+pub use problem::{LayoutError, Problem};
 pub use shape::{Cell, Extent, Index, Placed, Probe, Shape};
+pub use text::LayoutText;
 
 use crate::expr::{Expr, Type};
+use crate::limits;
 use crate::source::Charset;
-use spec::{FileSpec, LayoutSpec, Severity};
-
-/// A layout's TOML and where it came from.
-#[derive(Clone, Debug, Default)]
-pub struct LayoutText {
-    /// The name to use if the TOML gives none.
-    pub stem: String,
-    /// `None` for a layout that is built in or was made in memory.
-    pub path: Option<PathBuf>,
-    pub toml: String,
-    /// `KEY=VALUE` settings that replace those in `[file]`.
-    pub overrides: Vec<String>,
-    /// The file at `path` is a copybook, from which the TOML was made.
-    pub is_imported: bool,
-    /// Fields may overlap, as they do on the way to a layout that is right.
-    pub allows_overlaps: bool,
-}
-
-impl LayoutText {
-    pub fn new(stem: impl Into<String>, toml: impl Into<String>) -> LayoutText {
-        LayoutText { stem: stem.into(), toml: toml.into(), ..LayoutText::default() }
-    }
-
-    pub fn at(path: &Path, toml: String) -> LayoutText {
-        LayoutText {
-            path: Some(path.into()),
-            ..LayoutText::new(path.file_stem().unwrap_or_default().to_string_lossy(), toml)
-        }
-    }
-
-    /// What `-l` takes to find this layout again.
-    pub fn label(&self) -> String {
-        self.path.as_ref().map_or_else(|| self.stem.clone(), |path| path.display().to_string())
-    }
-}
+use spec::{FieldSpec, FileSpec, LayoutSpec, Severity};
 
 #[derive(Clone, Debug)]
 pub struct Layout {
@@ -101,13 +71,11 @@ impl Layout {
 
     /// This layout, with a header row's names as the fields of the records that list none.
     pub fn with_columns(&self, names: &[String]) -> Result<Layout, LayoutError> {
-        if names.len() > crate::limits::FIELDS {
-            let message = format!(
-                "the header row names {} columns, and a record may have {} at most",
-                names.len(),
-                crate::limits::FIELDS
-            );
-            return Err(self.text.error(vec![Problem::new(Place::top("file").key("header"), message)]));
+        if names.len() > limits::FIELDS {
+            let (found, most) = (names.len(), limits::FIELDS);
+            let message = format!("the header row names {found} columns, and a record may have {most} at most");
+            let problem = Problem::new(Place::top("file").key("header"), message);
+            return Err(self.text.error(vec![problem.remedy("check the delimiter and what ends a record")]));
         }
         compile::compile(self.text.clone(), self.spec.clone(), Some(names))
     }
@@ -127,7 +95,7 @@ impl Layout {
 
     /// Whether some number is packed or binary, so that rows are not all text.
     pub fn has_stored(&self) -> bool {
-        self.records.iter().flat_map(|record| &record.fields).any(|field| field.stored().is_some())
+        self.records.iter().any(RecordType::has_stored)
     }
 
     pub fn record_named(&self, name: &str) -> Option<usize> {
@@ -136,6 +104,23 @@ impl Layout {
 
     pub fn group_named(&self, name: &str) -> Option<usize> {
         self.groups.iter().position(|group| group.name == name)
+    }
+
+    /// What the TOML says of a field or run; `None` for one that stands in where a record lists no fields.
+    pub fn field_spec(&self, place: &Place) -> Option<&FieldSpec> {
+        self.specs_down_to(place).last()?
+    }
+
+    /// What it says of each run that holds a field, outermost first, and then of the field.
+    fn specs_down_to(&self, place: &Place) -> impl Iterator<Item = Option<&FieldSpec>> {
+        let mut items =
+            place.0.iter().filter_map(|step| if let Step::Item(index) = step { Some(*index) } else { None });
+        let record = items.next().and_then(|record| self.spec.record.get(record));
+        items.scan(record.map(|record| &record.fields), |fields, index| {
+            let spec = fields.and_then(|fields| fields.get(index));
+            *fields = spec.map(|spec| &spec.fields);
+            Some(spec)
+        })
     }
 
     pub fn symbol_name(&self, symbol: Symbol) -> &str {
@@ -175,6 +160,10 @@ pub struct RecordType {
 impl RecordType {
     pub fn is_catch_all(&self) -> bool {
         self.codes.is_empty() && self.when.is_none()
+    }
+
+    fn has_stored(&self) -> bool {
+        self.fields.iter().any(|field| field.stored().is_some())
     }
 
     /// The end of its last field, if that is the same in every row.

@@ -32,6 +32,10 @@ fn slot_names(record: &RecordType) -> impl Iterator<Item = &str> {
     record.slots.iter().map(|slot| slot.name.as_str())
 }
 
+fn no_field_to_sum(span: &Range<usize>) -> Mistake {
+    Mistake::new(span, "`sum` takes `record.field`").remedy("name the record too, as in sum(payment.amount)")
+}
+
 impl Resolver<'_> {
     fn record_named(&self, name: &str, span: &Range<usize>) -> Result<usize, Mistake> {
         let found = self.records.iter().position(|record| record.name == name);
@@ -78,8 +82,11 @@ impl Resolver<'_> {
                 self.bind_in(record, argument, Type::Any)?;
                 (record, self.records[record].slot_named(name))
             }
-            _ if call.is_sum => return Err(Mistake::new(&argument.span, "`sum` takes `record.field`")),
-            _ => return Err(Mistake::new(&argument.span, "`count` takes records, groups or `record.field`")),
+            _ if call.is_sum => return Err(no_field_to_sum(&argument.span)),
+            _ => {
+                let mistake = Mistake::new(&argument.span, "`count` takes records, groups or `record.field`");
+                return Err(mistake.remedy("put a test after `where`, as in count(payment where amount > 0)"));
+            }
         };
         let add = call.is_sum.then(|| self.bind_in(record, argument, Type::Number)).transpose()?;
         self.rows(record, each, add, call)
@@ -116,7 +123,7 @@ impl Names for Resolver<'_> {
 
     fn total(&mut self, call: TotalCall) -> Result<usize, Mistake> {
         let measures: Vec<Measure> = match (call.arguments, call.filter) {
-            ([], _) if call.is_sum => return Err(Mistake::new(call.span, "`sum` takes `record.field`")),
+            ([], _) if call.is_sum => return Err(no_field_to_sum(call.span)),
             ([], None) => vec![Measure::Records],
             ([], Some(_)) => {
                 (0..self.records.len()).map(|record| self.rows(record, None, None, &call)).collect::<Result<_, _>>()?
@@ -126,10 +133,9 @@ impl Names for Resolver<'_> {
             }
         };
         let Some(known) = &mut self.totals else {
-            return Err(Mistake::new(
-                call.span,
-                "a count or sum can stand only in `equals` or a rule, and not inside another",
-            ));
+            let mistake =
+                Mistake::new(call.span, "a count or sum can stand only in `equals` or a rule, and not inside another");
+            return Err(mistake.remedy("use the field that declares it, as in header.total"));
         };
         let numbers = measures.into_iter().map(|measure| {
             known.measures.iter().position(|other| *other == measure).unwrap_or_else(|| {
@@ -145,7 +151,8 @@ impl Names for Resolver<'_> {
     fn allow(&self, property: Property, span: &Range<usize>) -> Result<(), Mistake> {
         match property {
             Property::Status if !self.is_filter => {
-                Err(Mistake::new(span, "`@status` comes from the checks, so a layout cannot use it"))
+                Err(Mistake::new(span, "`@status` comes from the checks, so a layout cannot use it")
+                    .remedy("use it in --where or a filter"))
             }
             _ => Ok(()),
         }

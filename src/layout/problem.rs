@@ -5,46 +5,11 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 
-use super::LayoutText;
-use super::spec::{FileSpec, LayoutSpec, Severity};
-use crate::expr::{Mistake, suggest};
-use crate::value::text::visible;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Step {
-    Key(String),
-    Item(usize),
-}
-
-/// A path into the TOML, such as `record[2].fields[0].start`.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Place(pub Vec<Step>);
-
-impl Place {
-    pub fn top(key: &str) -> Place {
-        Place::default().key(key)
-    }
-
-    pub fn key(&self, key: &str) -> Place {
-        Place([&self.0[..], &[Step::Key(key.into())]].concat())
-    }
-
-    pub fn item(&self, index: usize) -> Place {
-        Place([&self.0[..], &[Step::Item(index)]].concat())
-    }
-
-    /// The bytes of the TOML that hold it, or its nearest parent that is written.
-    pub fn span(&self, document: &toml_edit::Item) -> Option<Range<usize>> {
-        let items = self.0.iter().scan(document, |item, step| {
-            *item = match step {
-                Step::Key(key) => item.get(key)?,
-                Step::Item(index) => item.get(index)?,
-            };
-            Some(item.span())
-        });
-        items.flatten().last()
-    }
-}
+use super::spec::Severity;
+use super::{LayoutText, Place};
+use crate::expr::Mistake;
+use crate::limits;
+use crate::value::text::{grouped, suggest, visible};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Problem {
@@ -61,8 +26,13 @@ impl Problem {
         Problem { place, within: None, message: message.into(), remedy: None, severity: Severity::Error }
     }
 
-    pub fn remedy(self, remedy: impl Into<Option<String>>) -> Problem {
-        Problem { remedy: remedy.into(), ..self }
+    pub fn remedy(self, remedy: impl Into<String>) -> Problem {
+        Problem { remedy: Some(remedy.into()), ..self }
+    }
+
+    /// Gives the known word nearest to `word` as the remedy.
+    pub fn suggesting<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Problem {
+        Problem { remedy: suggest(word, known), ..self }
     }
 
     pub fn warning(self) -> Problem {
@@ -70,7 +40,11 @@ impl Problem {
     }
 
     pub fn inside(place: Place, mistake: Mistake) -> Problem {
-        Problem { within: Some(mistake.span), ..Problem::new(place, mistake.message).remedy(mistake.remedy) }
+        Problem { within: Some(mistake.span), remedy: mistake.remedy, ..Problem::new(place, mistake.message) }
+    }
+
+    pub(super) fn missing(table: Place, key: &str) -> Problem {
+        Problem::new(table, format!("missing key `{key}`")).remedy(format!("add {key} = \"...\""))
     }
 
     /// serde lists the valid words in backticks after the wrong one; this turns the list into a suggestion.
@@ -81,8 +55,9 @@ impl Problem {
             .find(|(start, _)| error.message().starts_with(start));
         let problem = match (noun, &words[..]) {
             (Some((_, noun)), [word, known @ ..]) => Problem::new(Place::default(), format!("unknown {noun} `{word}`"))
-                .remedy(suggest(word, known.iter().copied())),
-            _ => Problem::new(Place::default(), error.message().replace("missing field", "missing key")),
+                .suggesting(word, known.iter().copied()),
+            (_, [key]) if error.message().starts_with("missing field") => Problem::missing(Place::default(), key),
+            _ => Problem::new(Place::default(), error.message()),
         };
         Problem { within: error.span(), ..problem }
     }
@@ -103,6 +78,25 @@ impl Problem {
     }
 }
 
+/// The mistakes that have been found so far.
+#[derive(Default)]
+pub(super) struct Problems(pub Vec<Problem>);
+
+impl Problems {
+    pub fn push(&mut self, problem: Problem) {
+        self.0.push(problem);
+    }
+
+    pub fn add(&mut self, place: Place, message: impl Into<String>, remedy: impl Into<String>) {
+        self.push(Problem::new(place, message).remedy(remedy));
+    }
+
+    /// Takes a key of this table, what is wrong with it and the remedy.
+    pub fn at<'a>(&'a mut self, table: &'a Place) -> impl FnMut(&str, &str, &str) + 'a {
+        |key, message, remedy| self.add(table.key(key), message, remedy)
+    }
+}
+
 /// A layout's problems. It prints as the lines of TOML at fault, with the places marked.
 #[derive(Clone, Debug, thiserror::Error)]
 pub struct LayoutError {
@@ -112,23 +106,24 @@ pub struct LayoutError {
 
 impl fmt::Display for LayoutError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (toml, label) = (&self.text.toml, self.text.label());
+        let (toml, label) = (&self.text.toml, visible(&self.text.label()).into_owned());
         let document = toml_edit::Document::parse(toml.as_str()).ok();
-        let reports: Vec<_> = self
-            .problems
-            .iter()
-            .map(|problem| {
-                let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
-                let span = problem.span(toml, document.as_ref().map(|document| document.as_item()));
-                let snippet =
-                    span.map(|span| Snippet::source(toml).path(&label).annotation(AnnotationKind::Primary.span(span)));
-                let group = level
-                    .primary_title(&problem.message)
-                    .elements(snippet)
-                    .elements(problem.remedy.iter().map(|remedy| Level::HELP.message(visible(remedy))));
-                Renderer::plain().render(&[group])
-            })
-            .collect();
+        let report = |problem: &Problem| {
+            let level = if problem.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+            let span = problem.span(toml, document.as_ref().map(|document| document.as_item()));
+            let snippet =
+                span.map(|span| Snippet::source(toml).path(&label).annotation(AnnotationKind::Primary.span(span)));
+            let help = problem.remedy.iter().map(|remedy| Level::HELP.message(visible(remedy)));
+            Renderer::plain().render(&[level.primary_title(visible(&problem.message)).elements(snippet).elements(help)])
+        };
+        // A warning must not crowd out the error that stops the work.
+        let mut problems = Vec::from_iter(&self.problems);
+        if problems.len() > limits::SHOWN_PROBLEMS {
+            problems.sort_by_key(|problem| problem.severity);
+        }
+        let (shown, more) = problems.split_at(problems.len().min(limits::SHOWN_PROBLEMS));
+        let mut reports = Vec::from_iter(shown.iter().copied().map(report));
+        reports.extend((!more.is_empty()).then(|| format!("and {} more", grouped(more.len() as u64))));
         f.write_str(&reports.join("\n\n"))
     }
 }
@@ -144,33 +139,4 @@ impl LayoutText {
         let span = problem.span(&self.toml, document.as_ref().map(|document| document.as_item()))?;
         Some(self.toml.get(..span.start)?.matches('\n').count() + 1)
     }
-
-    /// Reads the TOML and applies the overrides and each `like`, with no further checks.
-    pub fn parse(&self) -> Result<LayoutSpec, LayoutError> {
-        let mut spec: LayoutSpec =
-            toml::from_str(&self.toml).map_err(|error| self.error(vec![Problem::from_toml(&error)]))?;
-        for setting in &self.overrides {
-            spec.file = overridden(&spec.file, setting).map_err(|problem| {
-                self.error(vec![Problem {
-                    within: None,
-                    message: format!("--set {setting}: {}", problem.message),
-                    ..problem
-                }])
-            })?;
-        }
-        let problems = super::like::resolve(&mut spec.record);
-        if problems.is_empty() { Ok(spec) } else { Err(self.error(problems)) }
-    }
-}
-
-/// The value is read as TOML, or else as plain text.
-fn overridden(file: &FileSpec, setting: &str) -> Result<FileSpec, Problem> {
-    let (key, value) = setting.split_once('=').ok_or_else(|| Problem::new(Place::default(), "expected KEY=VALUE"))?;
-    let with = |value: toml::Value| {
-        let mut table = toml::Table::try_from(file).unwrap_or_default();
-        table.insert(key.trim().into(), value);
-        table.try_into::<FileSpec>().map_err(|error| Problem::from_toml(&error))
-    };
-    let as_text = || with(value.replace("\\t", "\t").into());
-    value.parse().map_or_else(|_| as_text(), |value| with(value).or_else(|problem| as_text().map_err(|_| problem)))
 }

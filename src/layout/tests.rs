@@ -121,3 +121,47 @@ fn an_outline_is_its_layout_without_the_fields() {
     }
     assert!(library::outline(&LayoutText::new("nacha", "[file]")).is_none());
 }
+
+#[test]
+fn like_yields_to_a_key_that_is_set_to_its_default() {
+    let toml = r#"
+        [[record]]
+        name = "a"
+        fields = [
+          { name = "model", length = 4, type = "int", required = true, severity = "warning" },
+          { repeat = 2, fields = [{ name = "same", like = "a.model" }] },
+          { name = "own", like = "a.model", type = "text", required = false, severity = "error" },
+        ]
+    "#;
+    let read = |field: &Field| (matches!(field.kind, FieldKind::Text), field.required, field.severity);
+    let fields = Vec::from_iter(compile(toml).unwrap().records[0].fields.iter().map(read));
+    assert_eq!(fields[1..], [(false, true, Severity::Warning), (true, false, Severity::Error)]);
+}
+
+#[test]
+fn a_trailer_is_known_by_its_total_however_that_is_spelt() {
+    let closes = |equals: &str| {
+        let toml = format!(
+            "groups = {{ all = 'end+' }}\n[[record]]\nname = 'end'\nfields = [{{ name = 'n', length = 1, equals = \"{equals}\" }}]"
+        );
+        compile(&toml).unwrap().groups[0].has_closing_record
+    };
+    assert_eq!(["count()", "COUNT (end)", "'count('"].map(closes), [true, true, false]);
+}
+
+#[test]
+fn each_of_these_mistakes_has_a_remedy() {
+    let toml = r#"
+        file = { framing = "fixed", terminator = "~", suffix = "", quote = "ab", comment = "", code_at = 0, strict_choice = true, rdw = { blocked = true } }
+        rule = [{ on = "", assert = "1" }, { on = "", assert = "sum(a)" }, { on = "", assert = "abs()" }, { on = "", assert = "@status" }]
+        [[record]]
+        name = ""
+        length = 0
+        fields = [
+          { name = "a", type = "int", rest = true, min = "x", scale = -99, thousands = "x", pattern = "(" },
+          { name = "b", length = 3, type = "decimal", storage = "float", point = ";", repeat = -1 },
+        ]
+    "#;
+    let problems = compile(toml).unwrap_err().problems;
+    assert!(problems.len() >= 22 && problems.iter().all(|problem| problem.remedy.is_some()), "{problems:#?}");
+}

@@ -25,6 +25,8 @@ pub use map::Scratch;
 pub use spool::Spooling;
 pub use watch::{Change, Changed};
 
+use crate::value::text::visible;
+
 /// The path that means standard input.
 pub const STANDARD_INPUT: &str = "-";
 
@@ -142,7 +144,7 @@ fn is_standard_input(path: &Path) -> bool {
 }
 
 fn shown(path: &Path) -> String {
-    if is_standard_input(path) { "standard input".into() } else { path.display().to_string() }
+    if is_standard_input(path) { "standard input".into() } else { visible(&path.to_string_lossy()).into() }
 }
 
 /// A path that goes on past a file names a member of that archive.

@@ -9,9 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use zip::ZipArchive;
 
-use crate::expr::suggest;
 use crate::limits;
-use crate::value::text::counted;
+use crate::value::text::{counted, suggest};
 
 const BLOCK_BYTES: usize = 256 << 10;
 const TAR_MARK_AT: usize = 257;

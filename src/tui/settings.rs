@@ -8,9 +8,9 @@ use anyhow::{Context, Result, bail};
 use super::Key;
 use super::commands::{self, Command};
 use super::theme::Theme;
-use crate::expr::suggest;
 use crate::layout::library;
 use crate::layout::spec::OneOrMany;
+use crate::value::text::suggest;
 
 const FILE_NAME: &str = "settings.toml";
 

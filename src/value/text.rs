@@ -88,10 +88,24 @@ pub fn distinct_name(name: &str, is_taken: impl Fn(&str) -> bool) -> String {
 
 /// The candidate that `word` is most likely a slip for.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
+    // Comparing takes as long as the product of the two lengths.
+    const LONGEST: usize = 200;
+    let word = Some(word).filter(|word| word.len() <= LONGEST)?.to_lowercase();
     let scored =
         candidates.into_iter().map(|candidate| (strsim::jaro_winkler(&word, &candidate.to_lowercase()), candidate));
     scored.filter(|(score, _)| *score > 0.7).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
+}
+
+/// The nearest known word, or else the first few.
+pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    const LISTED: usize = 16;
+    let known: indexmap::IndexSet<&str> = known.into_iter().collect();
+    if let Some(near) = nearest(word, known.iter().copied()) {
+        return Some(format!("did you mean `{near}`?"));
+    }
+    let listed: Vec<&str> = known.iter().copied().take(LISTED).collect();
+    (!known.is_empty())
+        .then(|| format!("use one of: {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" }))
 }
 
 #[cfg(test)]

@@ -1,19 +1,15 @@
-//! A record's `fields`: their names, their places, and overlaps between them.
+//! A record's `fields`: their places, and overlaps between them.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
-use indexmap::{IndexMap, IndexSet};
-
-use super::{Compiler, record_place};
-use crate::expr::{self, Type, suggest};
-use crate::layout::problem::{Place, Problem};
+use super::{Compiler, impossible_length};
+use crate::expr::{self, Type};
 use crate::layout::shape::{Body, Node, Repeat, Start};
-use crate::layout::spec::{Amount, FieldSpec, FieldType, RecordSpec};
-use crate::layout::{Cell, Field, Shape, Slot, Symbol};
+use crate::layout::spec::{Amount, FieldSpec, FieldType};
+use crate::layout::{Cell, Field, Place, Problem, Shape, Symbol};
 use crate::limits;
 use crate::value::Storage;
-use crate::value::text::distinct_name;
+use crate::value::text::grouped;
 
 /// What surrounds the fields being placed.
 #[derive(Clone, Copy)]
@@ -27,98 +23,31 @@ struct Setting {
 }
 
 /// What is known of places before any row is seen.
-#[derive(Default)]
 struct Survey {
     /// `None` once it depends on the row.
     cursor: Option<u32>,
     /// The room that each unconditional field takes.
     taken: Vec<(Range<u32>, usize)>,
-    cells: usize,
+    /// The slot of each name.
+    slots: foldhash::HashMap<String, usize>,
 }
 
 impl Compiler<'_> {
-    /// The record's fields, or those that stand in when it lists none.
-    pub(super) fn field_specs<'r>(&self, record: &'r RecordSpec) -> Cow<'r, [FieldSpec]> {
-        let named = |name: &str| FieldSpec { name: Some(name.into()), ..FieldSpec::default() };
-        match self.columns {
-            _ if !record.fields.is_empty() => record.fields.as_slice().into(),
-            _ if !self.is_delimited() => vec![FieldSpec { rest: true, ..named("text") }].into(),
-            None => vec![named("column")].into(),
-            Some(columns) => {
-                let (mut names, mut uses) = (IndexSet::new(), IndexMap::new());
-                for (index, name) in columns.iter().map(|name| name.trim()).enumerate() {
-                    // Counting a name's uses spares a search through all its earlier suffixes.
-                    let name = match *uses.entry(name).and_modify(|count| *count += 1).or_insert(1) {
-                        _ if name.is_empty() => format!("column_{}", index + 1),
-                        1 => name.into(),
-                        count => format!("{name}_{count}"),
-                    };
-                    names.insert(distinct_name(&name, |name| {
-                        names.contains(name) || name.eq_ignore_ascii_case("filler")
-                    }));
-                }
-                names.iter().map(|name| named(name)).collect()
-            }
-        }
-    }
-
-    pub(super) fn declare_slots(&mut self, fields: &[FieldSpec], record: &Place) -> Vec<Slot> {
-        let mut slots = IndexMap::new();
-        self.declare(fields, record, false, &mut slots);
-        if slots.len() > limits::FIELDS {
-            self.problem(record.key("fields"), format!("a record may have {} fields at most", limits::FIELDS), "");
-        }
-        slots.into_iter().map(|(name, (kind, _))| Slot { name, kind, cell: None, varies: true }).collect()
-    }
-
-    /// Each name has its type, and whether it is only there on a condition.
-    fn declare(
-        &mut self,
-        fields: &[FieldSpec],
-        parent: &Place,
-        conditional: bool,
-        slots: &mut IndexMap<String, (Type, bool)>,
-    ) {
-        for (index, spec) in fields.iter().enumerate() {
-            let (place, conditional) = (parent.key("fields").item(index), conditional || spec.when.is_some());
-            let name = spec.name.as_deref().unwrap_or_default();
-            let declared = (spec.kind.value_type(), conditional);
-            match slots.get(name) {
-                _ if !spec.fields.is_empty() => self.declare(&spec.fields, &place, conditional, slots),
-                None if name.is_empty() => {
-                    self.problem(place, "a field needs a name", "name it `filler` if it holds nothing");
-                    slots.insert(String::new(), declared);
-                }
-                None => _ = slots.insert(name.into(), declared),
-                Some(_) if name.is_empty() || name.eq_ignore_ascii_case("filler") => {}
-                Some((_, other_conditional)) if !(conditional && *other_conditional) => self.problem(
-                    place.key("name"),
-                    format!("another field is named `{name}`"),
-                    "only fields under `when` may share a name",
-                ),
-                Some((kind, _)) if *kind != declared.0 => self.problem(
-                    place.key("type"),
-                    format!("another field named `{name}` has another type"),
-                    "fields that share a name share a type",
-                ),
-                Some(_) => {}
-            }
-        }
-    }
-
     pub(super) fn place_fields(&mut self, record: usize, fields: &[FieldSpec]) {
-        let mut survey = Survey { cursor: Some(0), ..Survey::default() };
+        let slots = self.records[record].slots.iter().map(|slot| slot.name.clone()).zip(0..).collect();
+        let (mut survey, earlier_cells) = (Survey { cursor: Some(0), taken: Vec::new(), slots }, self.cells);
         let setting = Setting { record, conditional: false, shared: false, repeats: 0, times: 1 };
-        let mut nodes = self.nodes(fields, &record_place(record), setting, &mut survey);
+        let mut nodes = self.nodes(fields, &Place::record(record), setting, &mut survey);
         if self.is_delimited() && self.spec.record[record].fields.is_empty() && self.columns.is_none() {
             (nodes[0].repeat, self.records[record].fields[0].repeats) = (Some(Repeat::All), vec![0]);
         }
-        if survey.cells > limits::CELLS {
-            return self.problem(
-                record_place(record).key("fields"),
-                format!("a record may hold {} values at most, with its repeats", limits::CELLS),
-                "",
-            );
+        if self.cells > limits::CELLS {
+            if earlier_cells <= limits::CELLS {
+                let message = format!("a layout may hold {} values at most, with its repeats", limits::CELLS);
+                let remedy = "let a field of the row give the count, or use repeat = \"*\"";
+                self.problems.add(Place::record(record).key("fields"), message, remedy);
+            }
+            return;
         }
         if !self.allows_overlaps {
             self.find_overlaps(record, survey.taken);
@@ -134,7 +63,7 @@ impl Compiler<'_> {
 
     fn nodes(&mut self, fields: &[FieldSpec], parent: &Place, setting: Setting, survey: &mut Survey) -> Vec<Node> {
         let (mut nodes, mut starts) = (Vec::<Node>::new(), Vec::new());
-        let redefined: Vec<_> = fields.iter().filter_map(|spec| spec.redefines.as_ref()).collect();
+        let redefined: foldhash::HashSet<_> = fields.iter().filter_map(|spec| spec.redefines.as_ref()).collect();
         for (index, spec) in fields.iter().enumerate() {
             let place = parent.key("fields").item(index);
             let before = survey.cursor;
@@ -147,7 +76,7 @@ impl Compiler<'_> {
             starts.push(survey.cursor);
             let shared = setting.shared
                 || spec.redefines.is_some()
-                || spec.name.as_ref().is_some_and(|name| redefined.contains(&name));
+                || spec.name.as_ref().is_some_and(|name| redefined.contains(name));
             let node = self.node(spec, &place, start, Setting { shared, ..setting }, survey);
             if let Start::With(_) = start {
                 survey.cursor = survey.cursor.zip(before).map(|(own, other)| own.max(other));
@@ -167,13 +96,8 @@ impl Compiler<'_> {
             let back = earlier.iter().rev().position(|field| field.name.as_ref() == Some(other));
             if back.is_none() {
                 let known = earlier.iter().filter_map(|field| field.name.as_deref());
-                self.problems.push(
-                    Problem::new(
-                        place.key("redefines"),
-                        format!("no earlier field beside this one is named `{other}`"),
-                    )
-                    .remedy(suggest(other, known)),
-                );
+                let message = format!("no earlier field beside this one is named `{other}`");
+                self.problems.push(Problem::new(place.key("redefines"), message).suggesting(other, known));
             }
             if let (Some(back), None) = (back, spec.start) {
                 return Start::With(back + 1);
@@ -181,11 +105,8 @@ impl Compiler<'_> {
         }
         match (spec.start, spec.length, spec.end) {
             (Some(0), ..) => {
-                self.problem(
-                    place.key("start"),
-                    "positions start at 1",
-                    "add 1 to each start of a specification that counts from 0",
-                );
+                let remedy = "add 1 to each start of a specification that counts from 0";
+                self.problems.add(place.key("start"), "positions start at 1", remedy);
                 Start::At(0)
             }
             (Some(start), ..) => Start::At(start - 1),
@@ -202,32 +123,11 @@ impl Compiler<'_> {
         mut setting: Setting,
         survey: &mut Survey,
     ) -> Node {
-        let record = Some(setting.record);
-        let when = spec.when.as_ref().and_then(|when| self.expression(when, Type::Bool, record, place.key("when")));
-        let mut repeat = match &spec.repeat {
-            None => None,
-            Some(Amount::Expression(text)) if text.trim() == "*" => Some(Repeat::UntilBlank),
-            Some(Amount::Expression(text)) => {
-                self.expression(text, Type::Number, record, place.key("repeat")).map(Repeat::Counted)
-            }
-            Some(Amount::Number(times)) => Some(Repeat::Times(usize::try_from(*times).unwrap_or(usize::MAX))),
-        };
+        let test = |when: &String| self.expression(when, Type::Bool, Some(setting.record), place.key("when"));
+        let when = spec.when.as_ref().and_then(test);
+        let repeat = spec.repeat.as_ref().and_then(|amount| self.repeat(amount, place.key("repeat"), setting));
         setting.conditional |= spec.when.is_some();
         setting.repeats += usize::from(repeat.is_some());
-        if setting.repeats > limits::REPEAT_DEPTH
-            || matches!(repeat, Some(Repeat::Times(times)) if times > limits::REPEATS)
-        {
-            self.problem(
-                place.key("repeat"),
-                format!(
-                    "a repeat is from 0 to {} times, and nests {} deep at most",
-                    limits::REPEATS,
-                    limits::REPEAT_DEPTH
-                ),
-                "",
-            );
-            repeat = None;
-        }
         if let Some(Repeat::Times(times)) = repeat {
             setting.times = setting.times.saturating_mul(times);
         }
@@ -258,26 +158,35 @@ impl Compiler<'_> {
         Node { start, when, repeat, optional: spec.optional, later: 0, body }
     }
 
+    fn repeat(&mut self, amount: &Amount, place: Place, setting: Setting) -> Option<Repeat> {
+        match amount {
+            _ if setting.repeats == limits::REPEAT_DEPTH => {
+                let message = format!("repeats may nest {} deep at most", limits::REPEAT_DEPTH);
+                self.problems.add(place, message, "join two levels into one, with the product of their counts");
+                None
+            }
+            Amount::Expression(text) if text.trim() == "*" => Some(Repeat::UntilBlank),
+            Amount::Expression(text) => {
+                self.expression(text, Type::Number, Some(setting.record), place).map(Repeat::Counted)
+            }
+            Amount::Number(times) if (0..=limits::REPEATS as i64).contains(times) => {
+                Some(Repeat::Times(*times as usize))
+            }
+            Amount::Number(_) => {
+                let message = format!("a repeat is from 0 to {} times", limits::REPEATS);
+                self.problems.add(place, message, "for as many as the row holds, use repeat = \"*\"");
+                None
+            }
+        }
+    }
+
     fn run(&mut self, spec: &FieldSpec, place: &Place, setting: Setting, survey: &mut Survey) -> Body {
         let FieldSpec { name, description, start, optional, fields, repeat, when, redefines, .. } = spec.clone();
-        if *spec
-            != (FieldSpec {
-                name,
-                description,
-                start,
-                optional,
-                fields,
-                repeat,
-                when,
-                redefines,
-                ..FieldSpec::default()
-            })
-        {
-            self.problem(
-                place.clone(),
-                "a run of fields has no type, length or checks of its own",
-                "move those keys to the fields inside it",
-            );
+        let bare =
+            FieldSpec { name, description, start, optional, fields, repeat, when, redefines, ..Default::default() };
+        if *spec != bare {
+            let message = "a run of fields has no type, length or checks of its own";
+            self.problems.add(place.clone(), message, "move those keys to the fields inside it");
         }
         Body::Run(self.nodes(&spec.fields, place, setting, survey))
     }
@@ -285,13 +194,7 @@ impl Compiler<'_> {
     fn field(&mut self, spec: &FieldSpec, place: &Place, setting: Setting, survey: &mut Survey) -> Body {
         let (record, index) = (setting.record, self.records[setting.record].fields.len());
         let mut field = Field { shared: setting.shared, ..Field::new(spec, place, &mut self.problems) };
-        // Fields are mostly declared in order, one name each, so the search starts where this one would be.
-        let slots = &self.records[record].slots;
-        field.slot = if slots.get(index).is_some_and(|slot| slot.name == field.name) {
-            index
-        } else {
-            self.records[record].slot_named(&field.name).unwrap_or(0)
-        };
+        field.slot = survey.slots[&field.name];
         if let Some(Amount::Expression(scale)) = &spec.scale {
             field.scale = self.expression(scale, Type::Number, Some(record), place.key("scale"));
         }
@@ -303,23 +206,28 @@ impl Compiler<'_> {
                 self.add_check(Symbol::Record(record), Some(index), equals, expr, spec.message.clone(), spec.severity);
             }
         } else if spec.message.is_some() {
-            self.problem(place.key("message"), "`message` needs an `equals`", "for a note, use `description`");
+            self.problems.add(place.key("message"), "`message` needs an `equals`", "for a note, use `description`");
         }
         let width = self.width(spec, place, survey.cursor);
         if let Some(start) = survey.cursor {
             let end = start.saturating_add(if width == Cell::REST { 1 } else { width });
             match self.records[record].lengths.iter().max().copied() {
-                Some(length) if end > length => self.problem(
+                Some(length) if end > length => self.problems.add(
                     place.clone(),
                     format!("`{}` ends at {end}, past the record's length of {length}", field.name),
                     "shorten or move the field, or raise the length",
                 ),
+                None if end as usize > limits::RECORD_BYTES && impossible_length(width.into()).is_none() => {
+                    let most = grouped(limits::RECORD_BYTES as u64);
+                    let message = format!("`{}` ends past {most}, the most for a record", field.name);
+                    self.problems.add(place.clone(), message, "shorten or move the field");
+                }
                 _ if setting.conditional || setting.shared => {}
                 _ => survey.taken.push((start..end, index)),
             }
             survey.cursor = Some(start.saturating_add(width));
         }
-        survey.cells = survey.cells.saturating_add(setting.times);
+        self.cells = self.cells.saturating_add(setting.times);
         self.records[record].fields.push(field);
         Body::Field { field: index, width }
     }
@@ -327,44 +235,30 @@ impl Compiler<'_> {
     fn width(&mut self, spec: &FieldSpec, place: &Place, start: Option<u32>) -> u32 {
         let by_end = spec.end.zip(start).map(|(end, start)| end.saturating_sub(start));
         let width = spec.length.or(by_end).unwrap_or(1);
-        let delimited = self.is_delimited();
-        let is_float = matches!(spec.storage, Storage::Float | Storage::IbmFloat);
-        let mistakes = [
-            (
-                "length",
-                delimited && (spec.length.is_some() || spec.end.is_some()),
-                "a column has no `length` or `end`",
-                "limit its length with a `pattern` such as \".{1,10}\"",
-            ),
-            (
-                "length",
-                !delimited && !spec.rest && spec.length.or(by_end).is_none(),
-                "a fixed-width field needs a `length`, or a `start` and an `end`",
-                "for a delimited file, set `delimiter` in [file]",
-            ),
-            (
-                "length",
-                !(1..=limits::RECORD_BYTES).contains(&(width as usize)),
-                "a field's length is from 1 to 16,777,216",
-                "`end` is the last position, so it cannot come before `start`",
-            ),
-            (
-                "end",
-                by_end.is_some_and(|by_end| by_end != width),
-                "`start`, `length` and `end` disagree",
-                "`end` is inclusive: start + length - 1",
-            ),
-            (
-                "optional",
-                !delimited && spec.optional,
-                "`optional` is for delimited files",
-                "list the record's allowed lengths, or set ragged = true",
-            ),
-            ("rest", spec.rest && spec.kind != FieldType::Text, "only text can take the rest of the row", ""),
-            ("length", is_float && width != 4 && width != 8, "a float takes 4 or 8 bytes", ""),
-        ];
-        for (key, _, message, remedy) in mistakes.into_iter().filter(|(_, is_wrong, ..)| *is_wrong) {
-            self.problem(place.key(key), message, remedy);
+        let (is_delimited, mut refuse) = (self.is_delimited(), self.problems.at(place));
+        if is_delimited && (spec.length.is_some() || spec.end.is_some()) {
+            let remedy = "limit its length with a `pattern` such as \".{1,10}\"";
+            refuse("length", "a column has no `length` or `end`", remedy);
+        }
+        if !is_delimited && !spec.rest && spec.length.or(by_end).is_none() {
+            let message = "a fixed-width field needs a `length`, or a `start` and an `end`";
+            refuse("length", message, "for a delimited file, set `delimiter` in [file]");
+        }
+        if let Some(message) = impossible_length(width.into()) {
+            refuse("length", &message, "`end` is the last position, so it cannot come before `start`");
+        }
+        if by_end.is_some_and(|by_end| by_end != width) {
+            refuse("end", "`start`, `length` and `end` disagree", "`end` is inclusive: start + length - 1");
+        }
+        if !is_delimited && spec.optional {
+            let remedy = "list the record's allowed lengths, or set ragged = true";
+            refuse("optional", "`optional` is for delimited files", remedy);
+        }
+        if spec.rest && spec.kind != FieldType::Text {
+            refuse("rest", "only text can take the rest of the row", "leave out `type` or `rest`");
+        }
+        if matches!(spec.storage, Storage::Float | Storage::IbmFloat) && width != 4 && width != 8 {
+            refuse("length", "a float takes 4 or 8 bytes", "use 4 for COMP-1 and 8 for COMP-2");
         }
         if spec.rest { Cell::REST } else { width.max(1) }
     }
@@ -374,16 +268,12 @@ impl Compiler<'_> {
         let fields = &self.records[record].fields;
         for pair in taken.windows(2).filter(|pair| pair[1].0.start < pair[0].0.end) {
             let describe = |(range, field): &(Range<u32>, usize)| {
-                format!("`{}` ({}-{})", fields[*field].name, range.start + 1, range.end)
+                format!("`{}` ({}-{})", fields[*field].name, range.start.saturating_add(1), range.end)
             };
-            let problem = Problem::new(
-                fields[pair[1].1].place.clone(),
-                format!("{} overlaps {}", describe(&pair[1]), describe(&pair[0])),
-            );
-            self.problems.push(problem.remedy(format!(
-                "start it at {}, or share the bytes with `redefines` or `when`",
-                pair[0].0.end.saturating_add(1)
-            )));
+            let message = format!("{} overlaps {}", describe(&pair[1]), describe(&pair[0]));
+            let free = pair[0].0.end.saturating_add(1);
+            let remedy = format!("start it at {free}, or share the bytes with `redefines` or `when`");
+            self.problems.add(fields[pair[1].1].place.clone(), message, remedy);
         }
     }
 }

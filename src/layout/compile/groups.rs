@@ -1,20 +1,26 @@
 //! The `[groups]` table: names resolved, nesting checked, and the automaton built.
 
 use super::Compiler;
-use crate::expr::Mistake;
-use crate::layout::pattern::{Machine, Pattern};
-use crate::layout::problem::{Place, Problem};
-use crate::layout::{Automaton, Group, Symbol};
+use crate::expr::{self, Mistake};
+use crate::layout::machine::Machine;
+use crate::layout::pattern::Pattern;
+use crate::layout::spec::RecordSpec;
+use crate::layout::{Automaton, Group, Place, Problem, Symbol};
 use crate::limits;
 
 fn group_place(name: &str) -> Place {
     Place::top("groups").key(name)
 }
 
+fn has_control(record: &RecordSpec) -> bool {
+    let mut claims = record.fields.iter().filter_map(|field| expr::parse(field.equals.as_ref()?).ok());
+    claims.any(|claim| claim.has_total())
+}
+
 impl<'a> Compiler<'a> {
     /// Declares every group, even after a mistake, so that expressions can still name them.
     pub(super) fn groups(&mut self) -> Option<Automaton> {
-        let before = self.problems.len();
+        let before = self.problems.0.len();
         let mut patterns = self.patterns();
         let depths = self.sort_outermost_first(&mut patterns);
         let empty = vec![false; self.records.len()];
@@ -27,13 +33,13 @@ impl<'a> Compiler<'a> {
             checks: Vec::new(),
         };
         self.groups = patterns.iter().zip(depths).map(declare).collect();
-        if self.problems.len() > before {
+        if self.problems.0.len() > before {
             return None;
         }
         self.describe(&patterns);
         let automaton = self.automaton(&patterns);
         if automaton.is_none() {
-            self.problem(
+            self.problems.add(
                 Place::top("groups"),
                 "the groups are too intricate to check",
                 "use + or * in place of a large {m,n}, and a rule on count()",
@@ -54,9 +60,9 @@ impl<'a> Compiler<'a> {
             mistakes.extend(
                 unknown.map(|(word, span)| Mistake::unknown(span, "record or group", word, self.symbol_names())),
             );
-            self.problems.extend(mistakes.into_iter().map(|mistake| Problem::inside(group_place(name), mistake)));
+            self.problems.0.extend(mistakes.into_iter().map(|mistake| Problem::inside(group_place(name), mistake)));
             if self.symbol(name).is_some() {
-                self.problem(
+                self.problems.add(
                     group_place(name),
                     format!("a record is named `{name}` too"),
                     "give the group another name",
@@ -87,7 +93,7 @@ impl<'a> Compiler<'a> {
                 patterns[group].0,
                 limits::GROUP_DEPTH
             );
-            self.problem(group_place(patterns[group].0), message, "give each level a group of its own");
+            self.problems.add(group_place(patterns[group].0), message, "give each level a group of its own");
         }
         patterns.sort_by_key(|(name, _)| self.spec.groups.get_index_of(*name).map(|group| depths[group]));
         depths.sort_unstable();
@@ -111,17 +117,7 @@ impl<'a> Compiler<'a> {
                 if let Some(Symbol::Record(record)) = symbols[name] { Some(&self.spec.record[record]) } else { None }
             };
             // `procedure+` and `trailer+` look alike; a trailer is the one that declares something.
-            let closes = |name: &str, repeats: bool| {
-                record(name).is_some_and(|record| {
-                    !repeats
-                        || record.fields.iter().any(|field| {
-                            field
-                                .equals
-                                .as_ref()
-                                .is_some_and(|equals| equals.contains("count(") || equals.contains("sum("))
-                        })
-                })
-            };
+            let closes = |name: &str, repeats: bool| record(name).is_some_and(|record| !repeats || has_control(record));
             self.groups[group].has_closing_record =
                 pattern.ends_with(false, &|name| record(name).is_some_and(|record| record.filler), &closes);
             self.groups[group].holds_several = most[group].iter().map(|most| *most > 1).collect();

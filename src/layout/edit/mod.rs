@@ -12,8 +12,8 @@ use serde_json::Value;
 pub use document::apply;
 pub use strip::{Move, Span, Strip};
 
+use super::Place;
 use super::spec::{FieldSpec, RecordSpec};
-use super::{Layout, Place, Step};
 use crate::limits;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -30,16 +30,6 @@ pub enum Change {
 impl Change {
     pub fn set(table: &Place, key: &str, value: impl Into<Value>) -> Change {
         Change::Set(table.key(key), value.into())
-    }
-}
-
-impl Layout {
-    /// What the TOML says of a field or run; `None` for one that stands in where a record lists no fields.
-    pub fn field_spec(&self, place: &Place) -> Option<&FieldSpec> {
-        let mut items =
-            place.0.iter().filter_map(|step| if let Step::Item(index) = step { Some(*index) } else { None });
-        let top = self.spec.record.get(items.next()?)?.fields.get(items.next()?)?;
-        items.try_fold(top, |run, index| run.fields.get(index))
     }
 }
 

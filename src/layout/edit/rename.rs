@@ -6,6 +6,7 @@ use regex::{Captures, Regex};
 
 use super::Change;
 use crate::expr::spelt_name;
+use crate::layout::pattern::Pattern;
 use crate::layout::spec::{Amount, FieldSpec};
 use crate::layout::{Layout, Place};
 
@@ -49,17 +50,14 @@ impl Layout {
                 None => (name == old && !is_field).then(|| (None, new.into())),
             })
         });
-        changes.chain([Change::set(&Place::top("record").item(record), "name", new)]).collect()
+        let patterns = self.spec.groups.iter().filter_map(|(group, pattern)| {
+            Some(Change::set(&Place::top("groups"), group, renamed_in_pattern(pattern, old, new)?))
+        });
+        patterns.chain(changes).chain([Change::set(&Place::record(record), "name", new)]).collect()
     }
 
     fn uses(&self) -> Vec<Use<'_>> {
-        let group = |(name, text): (&'_ String, _)| Use {
-            place: Place::top("groups").key(name),
-            text,
-            record: None,
-            is_verbatim: false,
-        };
-        let mut uses = Vec::from_iter(self.spec.groups.iter().map(|(name, text)| group((name, text.as_str()))));
+        let mut uses = Vec::new();
         for (index, rule) in self.spec.rule.iter().enumerate() {
             let place = Place::top("rule").item(index);
             uses.push(Use { place: place.key("on"), text: &rule.on, record: None, is_verbatim: true });
@@ -71,7 +69,7 @@ impl Layout {
             });
         }
         for (index, spec) in self.spec.record.iter().enumerate() {
-            let (place, record) = (Place::top("record").item(index), Some(index));
+            let (place, record) = (Place::record(index), Some(index));
             uses.extend(spec.when.as_deref().map(|text| Use {
                 place: place.key("when"),
                 text,
@@ -82,6 +80,15 @@ impl Layout {
         }
         uses
     }
+}
+
+/// `None` if the pattern does not hold the name.
+fn renamed_in_pattern(text: &str, old: &str, new: &str) -> Option<String> {
+    let (pattern, mut renamed) = (Pattern::parse(text).ok()?, text.to_string());
+    for (_, span) in pattern.names().into_iter().rev().filter(|(name, _)| *name == old) {
+        renamed.replace_range(span.clone(), &spelt_name(new));
+    }
+    (renamed != text).then_some(renamed)
 }
 
 fn uses_in<'a>(fields: &'a [FieldSpec], parent: &Place, record: Option<usize>, uses: &mut Vec<Use<'a>>) {
@@ -115,11 +122,9 @@ impl Use<'_> {
                 self.text.split_once('.').map_or((None, self.text), |(holder, name)| (Some(holder), name));
             join(rename(holder, name)?, str::to_string)
         } else {
-            // In a group's pattern, a bracket after a name makes no function of it.
-            let is_pattern = self.place.0.first() == Place::top("groups").0.first();
             let replace = |found: &Captures| {
                 let part = |index: usize| found.get(index).map(|part| part.as_str().trim_matches('`'));
-                let new = part(2).filter(|_| is_pattern || part(3).is_none()).and_then(|name| rename(part(1), name));
+                let new = part(2).filter(|_| part(3).is_none()).and_then(|name| rename(part(1), name));
                 new.map_or(found[0].into(), |new| join(new, spelt_name) + part(3).unwrap_or_default())
             };
             NAME.replace_all(self.text, replace).into_owned()

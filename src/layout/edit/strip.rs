@@ -157,7 +157,7 @@ impl<'a> Strip<'a> {
     /// Adds a field that belongs to no run. A later field stays where it is, but a later column is pushed.
     pub fn added(&self, range: Range<u32>) -> Vec<Change> {
         let before = self.spans.iter().rposition(|span| span.start < range.start);
-        let first = || Place::top("record").item(self.record).key("fields").item(0);
+        let first = || Place::record(self.record).key("fields").item(0);
         let place = before.map_or_else(first, |before| next(&self.place(before).0[..4]));
         let after = (0..self.spans.len()).find(|span| self.place(*span).0.starts_with(&place.0));
         let pinned = after.filter(|_| !self.layout.is_delimited()).map(|after| self.pinned(after));
@@ -224,10 +224,8 @@ impl<'a> Strip<'a> {
 
     /// Whether a field must have its positions to itself.
     fn is_sole(&self, span: usize) -> bool {
-        let steps = &self.place(span).0;
-        let is_conditional =
-            |end| self.layout.field_spec(&Place(steps[..end].to_vec())).is_some_and(|spec| spec.when.is_some());
-        !self.record().fields[self.spans[span].field].shared && !(4..=steps.len()).step_by(2).any(is_conditional)
+        let is_conditional = self.layout.specs_down_to(self.place(span)).flatten().any(|spec| spec.when.is_some());
+        !self.record().fields[self.spans[span].field].shared && !is_conditional
     }
 
     /// The positions that two fields claim.

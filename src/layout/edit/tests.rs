@@ -1,5 +1,5 @@
 use super::*;
-use crate::layout::LayoutText;
+use crate::layout::{Layout, LayoutText};
 
 const TOML: &str = r#"# Payments
 [[record]]
@@ -112,4 +112,12 @@ fields = [{ name = "total", like = "item.n", equals = "sum(item.n where side = '
     assert_eq!(renamed(layout.rename_record(0, "row")), toml.replace("item", "row").replace("'row'", "'item'"));
     assert_eq!(renamed(layout.rename_field(0, 0, "way")), toml.replace("side", "way").replace("'way'", "'side'"));
     assert!(renamed(layout.rename_field(0, 1, "a b")).contains(r#"like = "item.a b", equals = "sum(item.`a b` where"#));
+}
+
+#[test]
+fn a_name_with_a_hyphen_is_one_name_in_a_pattern() {
+    let toml = "groups = { all = \"top-line line+\" }\n[[record]]\nname = \"top-line\"\ncode = \"T\"\n[[record]]\nname = \"line\"\n";
+    let layout = Layout::compile(LayoutText::new("", toml)).unwrap();
+    assert_eq!(apply(toml, &layout.rename_record(0, "head")).unwrap(), toml.replace("top-line", "head"));
+    assert!(apply(toml, &layout.rename_record(1, "row")).unwrap().contains("top-line row+"));
 }

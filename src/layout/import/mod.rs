@@ -6,6 +6,7 @@ mod copybook;
 mod picture;
 mod table;
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 pub use copybook::is_copybook;
@@ -66,4 +67,25 @@ fn snake_case(name: &str) -> String {
         after_lower = letter.is_lowercase();
     }
     Vec::from_iter(spaced.split_whitespace()).join("_")
+}
+
+/// The names that have been given, each with the last suffix that it needed.
+#[derive(Default)]
+struct Names(HashMap<String, usize>);
+
+impl Names {
+    fn contains(&self, name: &str) -> bool {
+        self.0.contains_key(name)
+    }
+
+    /// `wanted`, or else the first of `wanted_2`, `wanted_3` ... that is free.
+    fn take(&mut self, wanted: &str) -> String {
+        let mut name = wanted.to_string();
+        while self.contains(&name) {
+            let suffix = self.0.entry(wanted.into()).and_modify(|last| *last += 1).or_default();
+            name = format!("{wanted}_{suffix}");
+        }
+        self.0.insert(name.clone(), 1);
+        name
+    }
 }

@@ -3,10 +3,20 @@
 use crate::layout::spec::{Amount, FieldSpec, FieldType, Sign, Storage};
 use crate::limits;
 use crate::value::MAX_DIGITS;
+use crate::value::text::grouped;
 
-/// A picture, with `9(3)` written out as `999`.
+/// No number has this many digits, so past it one more of a symbol only adds to the width.
+const LONGEST_RUN: usize = 2 * MAX_DIGITS as usize;
+/// The symbols that take no room.
+const IMPLIED: &str = "SVP";
+
 #[derive(Clone, Debug)]
-pub struct Picture(String);
+pub struct Picture {
+    /// With `9(3)` written out as `999`, up to [`LONGEST_RUN`].
+    symbols: String,
+    /// The characters that it takes as text.
+    width: u32,
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Usage {
@@ -56,7 +66,7 @@ impl Usage {
 impl Picture {
     pub fn parse(text: &str) -> Result<Picture, String> {
         let upper = text.to_ascii_uppercase();
-        let (mut symbols, mut rest) = (String::new(), upper.as_str());
+        let (mut symbols, mut width, mut rest) = (String::new(), 0, upper.as_str());
         while let Some(symbol) = rest.chars().next() {
             if "NGU".contains(symbol) {
                 return Err(format!("a picture of wide characters (`{symbol}`) cannot be read; write X for each byte"));
@@ -67,32 +77,31 @@ impl Picture {
             let mut times = 1;
             if let Some(inside) = rest.strip_prefix('(') {
                 let (count, after) = inside.split_once(')').ok_or("this bracket never closes")?;
-                let fits = |times: &usize| (1..=limits::RECORD_BYTES.saturating_sub(symbols.len())).contains(times);
-                times = count.parse().ok().filter(fits).ok_or("a count in a picture is from 1 to 16,777,216")?;
+                let fits = |times: &usize| (1..=limits::RECORD_BYTES.saturating_sub(width)).contains(times);
+                times = count.parse().ok().filter(fits).ok_or_else(|| {
+                    format!("a count in a picture is from 1 to {}", grouped(limits::RECORD_BYTES as u64))
+                })?;
                 rest = after;
             }
-            symbols.extend(std::iter::repeat_n(symbol, times));
+            symbols.extend(std::iter::repeat_n(symbol, times.min(LONGEST_RUN)));
+            width += if IMPLIED.contains(symbol) { 0 } else { times };
         }
-        let picture = Picture(symbols);
-        let unsigned = picture.0.trim_end_matches("CR").trim_end_matches("DB").replacen('S', "", 1);
-        let is_misplaced = unsigned.contains(['C', 'R', 'D', 'S']) || picture.0.find('S').is_some_and(|at| at > 0);
-        if is_misplaced || picture.count("V") > 1 || picture.width() == 0 {
+        let picture = Picture { symbols, width: width as u32 };
+        let unsigned = picture.symbols.trim_end_matches("CR").trim_end_matches("DB").replacen('S', "", 1);
+        let is_misplaced =
+            unsigned.contains(['C', 'R', 'D', 'S']) || picture.symbols.find('S').is_some_and(|at| at > 0);
+        if is_misplaced || picture.count("V") > 1 || picture.width == 0 {
             return Err(format!("`{text}` is not a picture"));
         }
         Ok(picture)
     }
 
     fn count(&self, symbols: &str) -> u32 {
-        self.0.chars().filter(|symbol| symbols.contains(*symbol)).count() as u32
+        self.symbols.chars().filter(|symbol| symbols.contains(*symbol)).count() as u32
     }
 
     fn has_only(&self, symbols: &str) -> bool {
-        self.0.chars().all(|symbol| symbols.contains(symbol))
-    }
-
-    /// The characters that it takes as text.
-    fn width(&self) -> u32 {
-        self.0.chars().count() as u32 - self.count("SVP")
+        self.symbols.chars().all(|symbol| symbols.contains(symbol))
     }
 
     pub fn is_text(&self) -> bool {
@@ -102,8 +111,8 @@ impl Picture {
     /// The implied decimals; less than none where `P`s follow the digits.
     fn scale(&self) -> i64 {
         let digits = |part: &str| part.matches(['9', 'Z', 'P']).count() as i64;
-        match self.0.split_once('V') {
-            _ if self.0.trim_start_matches(['S', 'V']).starts_with('P') => digits(&self.0),
+        match self.symbols.split_once('V') {
+            _ if self.symbols.trim_start_matches(['S', 'V']).starts_with('P') => digits(&self.symbols),
             _ if self.count("P") > 0 => -i64::from(self.count("P")),
             Some((_, decimals)) => digits(decimals),
             None => 0,
@@ -112,8 +121,8 @@ impl Picture {
 
     /// The length, type and storage of a field with this picture.
     pub fn field(&self, usage: Usage, sign: Option<SignClause>) -> Result<FieldSpec, String> {
-        let text = FieldSpec { length: Some(self.width()), ..FieldSpec::default() };
-        let (digits, is_signed) = (self.count("9"), self.0.starts_with('S'));
+        let text = FieldSpec { length: Some(self.width), ..FieldSpec::default() };
+        let (digits, is_signed) = (self.count("9"), self.symbols.starts_with('S'));
         let binary = if is_signed { Storage::Binary } else { Storage::Unsigned };
         let bytes = |spare_bits: f64| ((f64::from(digits) * 10f64.log2() + spare_bits) / 8.0).ceil() as u32;
         let (storage, length) = match usage {
@@ -145,7 +154,7 @@ impl Picture {
 
     /// A number laid out for print, unless it has currency signs or other marks that make it text.
     fn edited(&self) -> Option<FieldSpec> {
-        let figure = self.0.trim_end_matches(['+', '-']);
+        let figure = self.symbols.trim_end_matches(['+', '-']);
         let mut marks = Vec::from_iter(figure.match_indices(['.', ',']));
         let is_point = |(at, mark): &mut (usize, &str)| {
             if *mark == "." { self.count(".") == 1 } else { figure.len() - *at != 4 || self.count(".") > 0 }
@@ -157,10 +166,10 @@ impl Picture {
         let has_inner_sign = figure.trim_start_matches(['+', '-', ',', '.']).contains(['+', '-']);
         let scale = point.map_or(self.scale(), |(at, _)| (figure.len() - at - 1) as i64);
         (self.has_only("9ZVP+-.,") && is_grouped && !has_inner_sign && !figure.is_empty()).then(|| FieldSpec {
-            length: Some(self.width()),
+            length: Some(self.width),
             point: point.filter(|(_, mark)| *mark == "," && scale > 0).map(|_| ','),
             thousands: marks.first().and_then(|(_, mark)| mark.chars().next()),
-            sign: if figure.len() < self.0.len() { Sign::Trailing } else { Sign::Leading },
+            sign: if figure.len() < self.symbols.len() { Sign::Trailing } else { Sign::Leading },
             ..number(scale)
         })
     }
@@ -183,6 +192,7 @@ mod tests {
     fn pictures_give_lengths_scales_and_signs() {
         let cases = [
             ("X(10)", "DISPLAY", "length = 10"),
+            ("X(9000000)9(7000000)", "DISPLAY", "length = 16000000"),
             ("s9(3)v99", "DISPLAY", "length = 5, type = 'decimal', scale = 2, sign = 'overpunch'"),
             ("S9(7)V99", "COMP-3", "length = 5, type = 'decimal', scale = 2, storage = 'packed'"),
             ("9(4)", "COMP", "length = 2, type = 'int', storage = 'unsigned'"),

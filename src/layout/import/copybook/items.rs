@@ -2,9 +2,9 @@
 
 use std::iter::Peekable;
 
-use super::super::picture::{Picture, SignClause, Usage};
 use super::words::{Form, Word, sentences};
 use crate::layout::Problem;
+use crate::layout::import::picture::{Picture, SignClause, Usage};
 use crate::limits;
 
 #[derive(Clone, Debug, Default)]
@@ -67,7 +67,7 @@ impl Copybook {
         }
         let Some(first) = words.first().cloned() else { return Ok(()) };
         if let Some(copy) = words.iter().find(|word| word.is(&["COPY", "EXEC"])) {
-            return Err(copy.problem("this brings in another file").remedy("paste its text here".to_string()));
+            return Err(copy.problem("this brings in another file").remedy("paste its text here"));
         }
         let spelled = |words: &[Word]| Vec::from_iter(words.iter().map(|word| word.text.as_str())).join(" ");
         let level = first.text.parse().ok().filter(|_| first.text.len() <= 2);

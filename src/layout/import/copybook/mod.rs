@@ -9,13 +9,12 @@ use std::sync::LazyLock;
 use indexmap::IndexMap;
 use regex::Regex;
 
-use super::{Options, snake_case};
-use crate::expr::{quoted, spelt_name, suggest};
+use super::{Names, Options, snake_case};
+use crate::expr::{quoted, spelt_name};
 use crate::layout::draft::Draft;
 use crate::layout::spec::{FieldType, OneOrMany, RecordSpec, Storage, Unit};
 use crate::layout::{LayoutText, Place, Problem};
 use crate::value::Decimal;
-use crate::value::text::distinct_name;
 use items::Item;
 use place::{Landmark, Placed, Placer};
 
@@ -56,14 +55,12 @@ pub fn read(source: &str, options: &Options, problems: &mut Vec<Problem>) -> Res
         whole.iter().find_map(|placer| placer.landmark(&name)).ok_or_else(|| unknown("--type-field", &name, &areas))
     });
     let marker = marker.transpose()?;
+    let mut names = Names::default();
     for Variant { area, path, codes } in &variants {
         let (placer, fields) = Placer::record(area, path)?;
         let name = snake_case(&path.last().unwrap_or(&&area[0]).name.text);
-        let mut record = RecordSpec {
-            name: distinct_name(&name, |name| draft.spec.record.iter().any(|other| other.name == name)),
-            length: OneOrMany::One(placer.cursor),
-            ..RecordSpec::default()
-        };
+        let mut record =
+            RecordSpec { name: names.take(&name), length: OneOrMany::One(placer.cursor), ..RecordSpec::default() };
         if let Some(marker) = marker {
             select(&mut record, codes, marker, &placer)?;
             if marker.bytes.start > 0 && marker.storage == Storage::Display {
@@ -79,7 +76,7 @@ pub fn read(source: &str, options: &Options, problems: &mut Vec<Problem>) -> Res
 
 /// Puts the notes beside the fields of the record that is added next.
 fn annotate(draft: &mut Draft, fields: &[Placed], parent: Option<Place>) {
-    let parent = parent.unwrap_or_else(|| Place::top("record").item(draft.spec.record.len()));
+    let parent = parent.unwrap_or_else(|| Place::record(draft.spec.record.len()));
     for (index, field) in fields.iter().enumerate() {
         let place = parent.key("fields").item(index);
         field.notes.iter().for_each(|note| draft.comment(place.clone(), note));
@@ -89,8 +86,7 @@ fn annotate(draft: &mut Draft, fields: &[Placed], parent: Option<Place>) {
 
 fn unknown(option: &str, name: &str, areas: &[&[Item]]) -> Problem {
     let known = areas.iter().copied().flatten().flat_map(Item::names);
-    Problem::new(Place::default(), format!("{option}: the copybook has no item named `{name}`"))
-        .remedy(suggest(name, known))
+    Problem::new(Place::default(), format!("{option}: the copybook has no item named `{name}`")).suggesting(name, known)
 }
 
 /// The record types, and the field that tells them apart.
@@ -118,10 +114,7 @@ fn variants<'a>(areas: &[&'a [Item]], options: &Options) -> Result<(Vec<Variant<
         _ => by_first_values(areas).ok_or_else(|| {
             let remedy =
                 "run `reclens layout import` with --type-field NAME and --type CODE=RECORD, or with --record NAME";
-            areas[1][0]
-                .name
-                .problem("a second record starts here, and nothing tells it from the first")
-                .remedy(remedy.to_string())
+            areas[1][0].name.problem("a second record starts here, and nothing tells it from the first").remedy(remedy)
         }),
     }
 }

@@ -1,22 +1,24 @@
 //! Lays one record's items out as fields.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::ops::Range;
 
 use indexmap::IndexMap;
 
-use super::super::picture::{SignClause, Usage};
-use super::super::snake_case;
 use super::items::Item;
 use super::words::Word;
-use crate::expr::{spelt_name, suggest};
+use crate::expr::spelt_name;
 use crate::layout::Problem;
+use crate::layout::import::picture::{SignClause, Usage};
+use crate::layout::import::{Names, snake_case};
 use crate::layout::spec::{Amount, FieldSpec, FieldType, Literal, Storage};
 use crate::limits;
-use crate::value::text::distinct_name;
+use crate::value::text::grouped;
 
 /// The longest `THRU` range whose codes each get its meaning.
 const SPELLED_RANGE: i64 = 20;
+/// The longest text field whose `ZEROS` are written out as a code.
+const SPELLED_ZEROS: u32 = 40;
 
 /// A field with what is worth saying beside it, or a run of them.
 #[derive(Clone, Default)]
@@ -55,7 +57,7 @@ pub struct Placer<'a> {
     /// Where each item ends, known from a first pass that leaves no alternative out.
     ends: HashMap<*const Item, u32>,
     pub landmarks: Vec<Landmark<'a>>,
-    names: HashSet<String>,
+    names: Names,
     /// The most that each counter of a table may hold.
     pub counters: IndexMap<String, u32>,
     pub cursor: u32,
@@ -158,7 +160,10 @@ impl<'a> Placer<'a> {
         });
         self.cursor = start.saturating_add(once.saturating_mul(item.occurs.unwrap_or(1)));
         if self.cursor as usize > limits::RECORD_BYTES {
-            return Err(item.name.problem("with this item, the record is longer than 16,777,216 bytes"));
+            return Err(item.name.problem(format!(
+                "with this item, the record is longer than {} bytes",
+                grouped(limits::RECORD_BYTES as u64)
+            )));
         }
         field.spec.name = Some(name);
         field.spec.repeat = item.occurs.map(|times| Amount::Number(times.into()));
@@ -191,7 +196,7 @@ impl<'a> Placer<'a> {
             let known = self.landmarks.iter().map(|found| found.path[0].name.text.as_str());
             return Err(counter
                 .problem("no whole number earlier in the record has this name")
-                .remedy(suggest(&counter.text, known)));
+                .suggesting(&counter.text, known));
         };
         let count = spelt_name(&name);
         self.counters.insert(name, most);
@@ -223,9 +228,7 @@ impl<'a> Placer<'a> {
         }
         let group = path.get(1).filter(|_| self.names.contains(&own));
         let wanted = group.map_or(own.clone(), |group| format!("{}_{own}", snake_case(&group.name.text)));
-        let name = distinct_name(&wanted, |name| self.names.contains(name));
-        self.names.insert(name.clone());
-        name
+        self.names.take(&wanted)
     }
 }
 
@@ -275,7 +278,9 @@ fn codes(condition: &Item, field: &FieldSpec) -> Option<Vec<String>> {
         let first = low.value()?;
         let is_zeros = low.text.starts_with("ZERO") && low.literal.is_none() && field.kind == FieldType::Text;
         match high {
-            None if is_zeros => codes.push(first.repeat(field.length? as usize)),
+            None if is_zeros => {
+                codes.push(first.repeat(field.length.filter(|length| *length <= SPELLED_ZEROS)? as usize))
+            }
             None => codes.push(first),
             Some(high) => {
                 let (from, to): (i64, i64) = (first.parse().ok()?, high.value()?.parse().ok()?);

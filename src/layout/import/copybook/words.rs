@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::super::{lines, problem_at};
 use crate::layout::Problem;
+use crate::layout::import::{lines, problem_at};
 
 /// Which columns of a line hold the program.
 #[derive(Clone, Copy, PartialEq)]

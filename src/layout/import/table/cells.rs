@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use regex::Regex;
 
-use super::super::{lines, snake_case};
+use crate::layout::import::{lines, snake_case};
 
 /// What a column holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +23,12 @@ pub enum Role {
     Value,
     Description,
     Other,
+}
+
+impl Role {
+    pub fn is_position(self) -> bool {
+        matches!(self, Role::Start | Role::End | Role::Length)
+    }
 }
 
 /// Headings, in snake case.
@@ -228,9 +234,7 @@ impl Columns {
 
     /// The line's cells, each with its role.
     pub fn read(&self, line: &Line) -> Vec<(Role, String)> {
-        let is_figure = |(role, cell): (&Role, &String)| {
-            !matches!(role, Role::Start | Role::End | Role::Length) || cell.contains(char::is_numeric)
-        };
+        let is_figure = |(role, cell): (&Role, &String)| !role.is_position() || cell.contains(char::is_numeric);
         let with_roles = |cells: Vec<String>| {
             Vec::from_iter(self.roles.iter().copied().zip(cells).filter(|(_, cell)| !cell.is_empty()))
         };

@@ -5,12 +5,13 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::super::picture::{Picture, Usage, number};
-use super::super::{problem_at, snake_case};
 use super::cells::Role;
 use crate::layout::Problem;
+use crate::layout::import::picture::{Picture, Usage, number};
+use crate::layout::import::{problem_at, snake_case};
 use crate::layout::spec::{FieldSpec, FieldType, OneOrMany};
 
+#[derive(Default)]
 pub struct Row {
     pub span: Range<usize>,
     pub record: Option<String>,
@@ -43,86 +44,95 @@ static CONSTANT: LazyLock<Regex> = LazyLock::new(|| {
     )
 });
 
+/// The names that a table gives to positions which hold nothing.
+const UNUSED: [&str; 8] =
+    ["filler", "reserved", "blank", "blanks", "unused", "spaces", "not_used", "reserved_for_future_use"];
+const YES: [&str; 7] = ["m", "r", "y", "yes", "true", "required", "mandatory"];
+
+type Cells = [(Role, String)];
+
+fn having(cells: &Cells, wanted: Role) -> impl Iterator<Item = &str> {
+    cells.iter().filter(move |(role, _)| *role == wanted).map(|(_, cell)| cell.as_str())
+}
+
+/// The one or two numbers that `pattern` finds in a cell.
+fn figures(pattern: &Regex, cell: &str) -> Option<(u32, Option<u32>)> {
+    let found = pattern.captures(cell)?;
+    Some((found[1].parse().ok()?, found.get(2).and_then(|second| second.as_str().parse().ok())))
+}
+
+fn constant(cells: &Cells) -> Option<&str> {
+    let mut prose = having(cells, Role::Value).chain(having(cells, Role::Description));
+    let stated = prose.find_map(|cell| CONSTANT.captures(cell)?.iter().flatten().last());
+    let is_code = |cell: &&str| cell.chars().all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit());
+    stated.map(|found| found.as_str()).or_else(|| having(cells, Role::Value).find(is_code))
+}
+
+/// The first pattern such as `YYYYMMDD`, and the role of the cell that holds it.
+fn moment_pattern(cells: &Cells) -> Option<(String, Role)> {
+    cells.iter().find_map(|(role, cell)| {
+        let cell = if *role == Role::Type { cell.to_uppercase() } else { cell.clone() };
+        Some((MOMENT.find(&cell)?.as_str().to_string(), *role))
+    })
+}
+
 impl Row {
     /// `None` if the cells are no field's: a title, a page number or the rest of a wrapped line.
-    pub fn read(cells: &[(Role, String)], span: &Range<usize>, has_positions: bool) -> Option<Row> {
-        let all = |wanted: Role| cells.iter().filter(move |(role, _)| *role == wanted).map(|(_, cell)| cell.as_str());
-        let has_figure = [Role::Start, Role::End, Role::Length]
-            .into_iter()
-            .flat_map(all)
-            .any(|cell| cell.contains(char::is_numeric));
-        let name = all(Role::Name).next().map(snake_case).filter(|name| !name.is_empty());
-        if if has_positions { !has_figure || cells.len() < 2 } else { name.is_none() || cells.len() < 2 } {
+    pub fn read(cells: &Cells, span: &Range<usize>, has_positions: bool) -> Option<Row> {
+        let has_figure = cells.iter().any(|(role, cell)| role.is_position() && cell.contains(char::is_numeric));
+        let name = having(cells, Role::Name).next().map(snake_case).filter(|name| !name.is_empty());
+        let is_field = if has_positions { has_figure } else { name.is_some() };
+        if !is_field || cells.len() < 2 {
             return None;
         }
-        let record = all(Role::Record).next().map(String::from);
-        let (field, problems) = (FieldSpec::default(), Vec::new());
         let mut row = Row {
             span: span.clone(),
-            record,
-            start: None,
-            end: None,
-            length: None,
-            field,
-            constant: None,
+            record: having(cells, Role::Record).next().map(String::from),
+            constant: constant(cells).map(String::from),
             is_legible: true,
-            problems,
+            ..Row::default()
         };
+        row.take_place_and_type(cells);
+        if name.is_none() {
+            row.warn("this row has no name, so it is a filler".into());
+        }
+        row.field.name = Some(name.filter(|name| !UNUSED.contains(&name.as_str())).unwrap_or("filler".into()));
+        row.field.required = having(cells, Role::Required).any(|cell| YES.contains(&snake_case(cell).as_str()));
+        let prose = having(cells, Role::Description).chain(having(cells, Role::Value));
+        let words = Vec::from_iter(prose.flat_map(str::split_whitespace));
+        row.field.description = (!words.is_empty()).then(|| words.join(" "));
+        row.take_format(moment_pattern(cells));
+        Some(row)
+    }
+
+    fn take_place_and_type(&mut self, cells: &Cells) {
         let mut scale = None;
         for (role, cell) in cells {
-            let figures = |pattern: &Regex| {
-                let found = pattern.captures(cell)?;
-                Some((
-                    found[1].parse::<u32>().ok()?,
-                    found.get(2).and_then(|second| second.as_str().parse::<u32>().ok()),
-                ))
-            };
-            match (role, figures(&RANGE), figures(&SIZE)) {
-                (Role::Start, Some((start, end)), _) => (row.start, row.end) = (Some(start), end.or(row.end)),
-                (Role::End, Some((end, None)), _) => row.end = Some(end),
-                (Role::Length, _, Some((length, decimals))) => (row.length, scale) = (Some(length), decimals.or(scale)),
-                (Role::Scale, _, Some((decimals, _))) => scale = Some(decimals),
-                (Role::Type | Role::Length, ..) if row.take_type(cell) => {}
-                (Role::Type, ..) if MOMENT.is_match(&cell.to_uppercase()) => {}
-                (Role::Type, ..) => row.warn(format!("the type `{cell}` is not known, so it was passed over")),
-                (Role::Start | Role::End | Role::Length, ..) => {
-                    let problem = problem_at(span, format!("`{cell}` is not a position or a length"));
-                    row.is_legible = false;
-                    let is_date =
-                        cell.contains(char::is_alphabetic) && cell.contains(char::is_numeric) && cell.contains('-');
-                    row.problems
-                        .push(problem.remedy(is_date.then(|| "a spreadsheet may have made a date of a range".into())));
+            match (role, figures(&RANGE, cell), figures(&SIZE, cell)) {
+                (Role::Start, Some((start, end)), _) => (self.start, self.end) = (Some(start), end.or(self.end)),
+                (Role::End, Some((end, None)), _) => self.end = Some(end),
+                (Role::Length, _, Some((length, decimals))) => {
+                    (self.length, scale) = (Some(length), decimals.or(scale))
                 }
+                (Role::Scale, _, Some((decimals, _))) => scale = Some(decimals),
+                (Role::Type | Role::Length, ..) if self.take_type(cell) => {}
+                (Role::Type, ..) if MOMENT.is_match(&cell.to_uppercase()) => {}
+                (Role::Type, ..) => self.warn(format!("the type `{cell}` is not known, so it was passed over")),
+                _ if role.is_position() => self.refuse_position(cell),
                 _ => {}
             }
         }
         if let Some(scale) = scale.filter(|scale| *scale > 0) {
             let FieldSpec { kind, scale, .. } = number(scale.into());
-            (row.field.kind, row.field.scale) = (kind, scale);
+            (self.field.kind, self.field.scale) = (kind, scale);
         }
-        if name.is_none() {
-            row.warn("this row has no name, so it is a filler".into());
-        }
-        let unused =
-            ["filler", "reserved", "blank", "blanks", "unused", "spaces", "not_used", "reserved_for_future_use"];
-        row.field.name = Some(name.filter(|name| !unused.contains(&name.as_str())).unwrap_or("filler".into()));
-        let is_yes =
-            |cell: &str| ["m", "r", "y", "yes", "true", "required", "mandatory"].contains(&snake_case(cell).as_str());
-        row.field.required = all(Role::Required).any(is_yes);
-        let prose = Vec::from_iter(all(Role::Description).chain(all(Role::Value)).flat_map(str::split_whitespace));
-        row.field.description = (!prose.is_empty()).then(|| prose.join(" "));
-        let stated = all(Role::Value)
-            .chain(all(Role::Description))
-            .find_map(|cell| CONSTANT.captures(cell)?.iter().flatten().last());
-        let bare = all(Role::Value)
-            .find(|cell| cell.chars().all(|letter| letter.is_ascii_uppercase() || letter.is_ascii_digit()));
-        row.constant = stated.map(|found| found.as_str()).or(bare).map(String::from);
-        let format = cells.iter().find_map(|(role, cell)| {
-            let cell = if *role == Role::Type { cell.to_uppercase() } else { cell.clone() };
-            Some((MOMENT.find(&cell)?.as_str().to_string(), *role))
-        });
-        row.take_format(format);
-        Some(row)
+    }
+
+    fn refuse_position(&mut self, cell: &str) {
+        let is_date = cell.contains(char::is_alphabetic) && cell.contains(char::is_numeric) && cell.contains('-');
+        let remedy = if is_date { "a spreadsheet may have made a date of a range" } else { "write it as 4 or 4-13" };
+        self.problems.push(problem_at(&self.span, format!("`{cell}` is not a position or a length")).remedy(remedy));
+        self.is_legible = false;
     }
 
     fn warn(&mut self, message: String) {

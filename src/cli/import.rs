@@ -1,20 +1,18 @@
-//! `reclens layout import` and `reclens layout lint`.
+//! `reclens layout import`.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
 
-use super::{Exit, print};
+use super::{Exit, open_source, print};
 use crate::analysis;
 use crate::layout::import::{self, Options};
-use crate::layout::spec::Severity;
-use crate::layout::{LayoutText, library, lint};
-use crate::source::Source;
-use crate::value::text::{counted, visible};
+use crate::layout::{LayoutText, library};
+use crate::source::STANDARD_INPUT;
 
 #[derive(Args)]
-pub struct Import {
+pub struct Arguments {
     /// A COBOL copybook or a specification's table; - for standard input
     spec: PathBuf,
     /// The copybook's field that holds the type code
@@ -36,9 +34,9 @@ fn code_and_group(text: &str) -> Result<(String, String), &'static str> {
     parts.map(|(code, group)| (code.into(), group.into())).ok_or("expected CODE=GROUP")
 }
 
-/// The layout's TOML. Warnings go to standard error.
-pub fn import(arguments: &Import) -> Result<String> {
-    let source = if arguments.spec == Path::new("-") {
+/// Prints the layout's TOML. Warnings go to standard error.
+pub fn run(arguments: &Arguments) -> Result<Exit> {
+    let source = if arguments.spec == Path::new(STANDARD_INPUT) {
         LayoutText::new("standard input", library::text_of(std::io::stdin())?)
     } else {
         library::read_as_written(&arguments.spec)?
@@ -49,26 +47,11 @@ pub fn import(arguments: &Import) -> Result<String> {
         only: arguments.record.clone(),
     };
     let imported = import::import(&source, &options)?;
-    source.error(imported.warnings).to_string().lines().for_each(|line| print::note(&visible(line)));
-    let text = LayoutText::new(source.stem, imported.draft.to_string());
-    Ok(match &arguments.data {
-        Some(data) => analysis::fit(&Source::open(data)?, text)?.0.toml,
-        None => text.toml,
-    })
-}
-
-/// The report. Any error in it fails `exit`.
-pub fn lint(layout: &Path, exit: &mut Exit) -> Result<String> {
-    let mut text = library::find(layout)?;
-    // The lines shown are those of the TOML, which a copybook does not hold.
-    text.path.take_if(|_| text.is_imported);
-    let problems = lint::lint(&text);
-    let errors = problems.iter().filter(|problem| problem.severity == Severity::Error).count() as u64;
-    let counts = format!("{}, {}", counted(errors, "error"), counted(problems.len() as u64 - errors, "warning"));
-    let report = format!("{}\n\n{}: {counts}", text.error(problems), text.label());
-    let lines = report.trim_start().lines().map(|line| visible(line).into_owned() + "\n");
-    if errors > 0 {
-        *exit = Exit::Failed;
+    print::notes(&source.error(imported.warnings).to_string());
+    let mut text = LayoutText::new(source.stem, imported.draft.to_string());
+    if let Some(data) = &arguments.data {
+        text = analysis::fit(&open_source(data)?, text)?.0;
     }
-    Ok(lines.collect())
+    print::document(&text.toml)?;
+    Ok(Exit::Clean)
 }
