@@ -123,3 +123,9 @@ length = 2
         ["covers 2-3", "`toolong` can never", "`BBB` can never", "no group uses `b`", "0 errors, 4 warnings"];
     assert!(done.code == 0 && expected.iter().all(|part| done.stdout.contains(part)), "{}", done.stdout);
 }
+
+#[test]
+fn a_layout_is_saved_as_it_is_written() {
+    let layout = "[[record]]\nname = 'row'\ncode = '\u{a0}'\n";
+    assert_eq!(Folder::new().write("l.toml", layout).run("layout show l.toml").stdout, layout);
+}

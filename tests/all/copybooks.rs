@@ -121,3 +121,9 @@ fn what_cannot_be_read_is_an_error_with_its_line() {
         assert!(done.code == 2 && done.stderr.contains(cause) && done.stderr.contains("a.cpy:3:"), "{}", done.stderr);
     }
 }
+
+#[test]
+fn any_number_of_items_may_share_a_name() {
+    let layout = imported(&format!("01 R.\n05 R-A-2 PIC X.\n{}", "05 A PIC X.\n".repeat(300)));
+    assert!(["\"a\"", "\"r_a\"", "\"r_a_3\"", "\"r_a_300\""].iter().all(|name| layout.contains(name)), "{layout}");
+}

@@ -1,15 +1,19 @@
 //! The README and the manual say what the program does.
 
-use clap::Parser;
 use reclens::tui::commands::SECTIONS;
 
-use crate::support::{Folder, project};
+use crate::support::project;
 
 /// Each page's path and text.
-fn pages() -> Vec<(std::path::PathBuf, String)> {
+pub fn pages() -> Vec<(std::path::PathBuf, String)> {
     let paths = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = paths.filter(|path| path.extension().unwrap() == "md").chain([project("README.md")]);
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+}
+
+/// Each fenced block's language and text.
+pub fn blocks(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
 }
 
 #[test]
@@ -51,33 +55,4 @@ fn every_link_leads_to_a_file_and_a_heading() {
             assert!(heading.is_empty() || has_heading, "{}: {link}", path.display());
         }
     }
-}
-
-/// Commands on the samples are run. Those on the reader's own files can only be parsed.
-#[test]
-fn every_command_shown_is_one_that_reclens_takes() {
-    let mut ran = 0;
-    for (path, page) in pages() {
-        let blocks = page.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix("sh\n"));
-        for line in Vec::from_iter(blocks).concat().replace("\\\n", " ").lines() {
-            let words = shlex::split(line).unwrap_or_else(|| panic!("{}: {line}", path.display()));
-            let words = words
-                .into_iter()
-                .skip_while(|word| word != "reclens")
-                .take_while(|word| !["|", ">", "<", "&&"].contains(&word.as_str()));
-            let words =
-                Vec::from_iter(words.map(|word| {
-                    if word.starts_with("layouts/") { project(&word).display().to_string() } else { word }
-                }));
-            if !words.is_empty() {
-                assert!(reclens::cli::Cli::try_parse_from(&words).is_ok(), "{}: {line}", path.display());
-            }
-            if !words.is_empty() && line.contains(" layouts/samples/") {
-                let done = Folder::new().run(&shlex::try_join(words[1..].iter().map(String::as_str)).unwrap());
-                assert!(done.code < 2, "{}: {line}: {}", path.display(), done.stderr);
-                ran += 1;
-            }
-        }
-    }
-    assert!(ran >= 5);
 }

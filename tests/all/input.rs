@@ -1,6 +1,6 @@
 //! Input that is piped or packed, or that changes while it is open.
 
-use std::io::{Cursor, Read, Write};
+use std::io::{Read, Write};
 use std::process::Stdio;
 
 use reclens::layout::{Layout, library};
@@ -8,24 +8,9 @@ use reclens::record::Reader;
 use reclens::scan::Scanner;
 use reclens::source::{Change, Changed, Source};
 
-use crate::support::Folder;
+use crate::support::{Folder, gzip, zip};
 
 const PATIENTS: &[u8] = include_bytes!("../../layouts/samples/patients.txt");
-
-fn gzip(bytes: &[u8]) -> Vec<u8> {
-    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    packer.write_all(bytes).unwrap();
-    packer.finish().unwrap()
-}
-
-fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
-    let mut packer = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, bytes) in members {
-        packer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        packer.write_all(bytes).unwrap();
-    }
-    packer.finish().unwrap().into_inner()
-}
 
 #[test]
 fn packed_input_reads_as_its_content_from_a_file_or_a_pipe() {

@@ -18,12 +18,15 @@ mod inspector;
 mod jobs;
 mod made_up;
 mod manual;
+mod ordinary;
 mod picker;
 mod properties;
 mod pty;
 mod recovery;
 mod screen;
 mod setup;
+#[cfg(unix)]
+mod shown;
 mod support;
 #[cfg(unix)]
 mod terminal;

@@ -1,31 +1,34 @@
 //! The pages on layouts say what the program does.
 
 use reclens::layout::{Layout, LayoutText, library, spec::LayoutSpec};
+use reclens::tui::Settings;
 use serde_json::Value;
 
+use crate::docs::{blocks, pages};
 use crate::support::Folder;
 
 const REFERENCE: &str = include_str!("../../docs/layouts.md");
-const RECIPES: &str = include_str!("../../docs/recipes.md");
 const FORMATS: &str = include_str!("../../docs/formats.md");
-
-/// Each fenced block's language and text.
-fn blocks(page: &str) -> Vec<(&str, &str)> {
-    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
-}
 
 #[test]
 fn every_layout_compiles_and_passes_the_rows_shown_with_it() {
-    for blocks in [REFERENCE, RECIPES].map(blocks) {
-        assert_eq!(blocks[0].0, "toml");
+    let mut passed = 0;
+    for (path, page) in pages() {
+        let blocks = blocks(&page);
         for (index, (_, toml)) in blocks.iter().enumerate().filter(|(_, (language, _))| *language == "toml") {
-            Layout::compile(LayoutText::new("page", *toml)).unwrap_or_else(|error| panic!("{error}"));
+            if toml.contains("[keys]") {
+                Settings::parse(toml).unwrap();
+                continue;
+            }
+            Layout::compile(LayoutText::at(&path, toml.to_string())).unwrap_or_else(|error| panic!("{error}"));
             if let Some(("text", rows)) = blocks.get(index + 1) {
                 let report = Folder::new().write("l.toml", toml).write("rows", rows).check("rows -l l.toml");
                 assert_eq!(report["verdict"], "clean", "{toml}{report}");
+                passed += 1;
             }
         }
     }
+    assert!(passed >= 15);
 }
 
 /// The names under every `properties` of a schema.

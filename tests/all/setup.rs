@@ -59,20 +59,3 @@ fn with_no_file_a_file_or_a_sample_can_be_chosen() {
     pty.wait_for("Samples").send("shipm\r").wait_for("shipments.csv · shipments");
     assert_eq!(pty.send("q").finish(), 0);
 }
-
-/// The text of a page's first block in this language.
-fn block<'a>(page: &'a str, language: &str) -> &'a str {
-    page.split("```").find_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).unwrap()
-}
-
-#[test]
-fn the_examples_in_the_manual_work() {
-    Settings::parse(block(include_str!("../../docs/setup.md"), "toml")).unwrap();
-    let folder = Folder::new();
-    folder.write("patients.txt", include_str!("../../layouts/samples/patients.txt"));
-    let commands = block(include_str!("../../docs/exports.md"), "sh").lines();
-    for command in commands.filter(|command| cfg!(feature = "sqlite") || !command.contains("sqlite")) {
-        let done = folder.run(command.strip_prefix("reclens ").unwrap());
-        assert!(done.code == 0 && !done.stderr.contains("= 0 written"), "{command}: {}", done.stderr);
-    }
-}
