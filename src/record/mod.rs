@@ -18,7 +18,6 @@ mod kind;
 mod locator;
 mod parents;
 mod reader;
-mod rewrite;
 mod row;
 mod rows;
 mod wide;

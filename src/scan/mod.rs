@@ -10,7 +10,9 @@
 //! Nothing is kept for each row. A checkpoint is enough to [derive](Scanner::derive) its chunk again.
 
 mod basis;
+mod buckets;
 mod check;
+mod checkpoint;
 mod chunk;
 mod column;
 mod digits;
@@ -20,6 +22,7 @@ mod flaws;
 mod ledger;
 mod memo;
 mod pipeline;
+mod related;
 pub mod score;
 mod sieve;
 mod stencil;
@@ -36,13 +39,13 @@ use std::sync::{Arc, Mutex};
 use anyhow::Result;
 
 pub use basis::Basis;
+pub use checkpoint::Checkpoint;
 pub use chunk::{Chunk, Instance};
 pub use filter::Filter;
 pub use finding::{Control, Finding, GroupId, Outcome, Status};
 pub use ledger::Late;
 pub use summary::{Cluster, Summary};
 pub use sums::{Tally, amount};
-pub use walk::Checkpoint;
 
 use crate::layout::{Layout, RecordType};
 use crate::record::Reader;

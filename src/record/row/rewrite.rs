@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::{Cut, Row};
+use super::Row;
 use crate::layout::{Cell, FieldKind, Index};
+use crate::record::Cut;
 use crate::source::Edit;
 use crate::value::{NumberFormat, Value};
 

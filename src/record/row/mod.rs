@@ -1,14 +1,18 @@
-//! Reads one row: its text, its fields and their values.
+//! One row: its bytes, its text, and where its fields lie.
+
+mod judge;
+mod rewrite;
+mod scope;
+mod values;
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::{Cut, Kind, Reader, Rows, Span, span_of};
-use crate::expr::{Expr, FieldRef, Property, Scope};
-use crate::layout::{Cell, Extent, Field, FieldKind, Index, Placed, Probe, RecordType};
-use crate::value::text::trim_padding;
-use crate::value::{NumberFormat, Value};
+use crate::expr::FieldRef;
+use crate::layout::{Cell, Extent, Field, Index, Placed, RecordType};
+use crate::value::Value;
 
 /// What a row knows only from the rows before it. By default it knows nothing.
 pub trait Context {
@@ -245,10 +249,6 @@ impl<'a> Row<'a> {
             .collect()
     }
 
-    pub fn has_unreadable(&self) -> bool {
-        self.cells().any(|cell| self.value(cell) == Value::Unreadable)
-    }
-
     /// The text at the place of the type code.
     pub fn code(&self) -> Cow<'a, str> {
         let dialect = self.reader().dialect();
@@ -301,198 +301,5 @@ impl<'a> Row<'a> {
     #[inline]
     pub fn field(&self, cell: &Cell) -> &'a Field {
         &self.record().expect("only a row with a type has cells").fields[cell.field]
-    }
-
-    #[inline]
-    pub fn value(&self, cell: &Cell) -> Value<'a> {
-        let field = self.field(cell);
-        let Some(scale) = &field.scale else { return self.read(cell, None) };
-        // Only fixed fields can give the scale, and without scales of their own, so that this ends.
-        match scale.eval(&RowScope { row: self, varying: Some(&[]), index: cell.index, scaled: false }) {
-            Value::Null => self.read(cell, None),
-            scale => scale
-                .as_number()
-                .and_then(|scale| i8::try_from(scale.to_i64()?).ok())
-                .map_or(Value::Unreadable, |scale| self.read(cell, Some(scale.into()))),
-        }
-    }
-
-    /// The value, with a number's implied decimals from `scale` or else from its format.
-    #[inline]
-    fn read(&self, cell: &Cell, scale: Option<i32>) -> Value<'a> {
-        let field = self.field(cell);
-        match self.read_strictly(cell, field, scale) {
-            Some(value) => value,
-            None if field.shared => Value::Null,
-            None => Value::Unreadable,
-        }
-    }
-
-    #[inline]
-    fn read_strictly(&self, cell: &Cell, field: &Field, scale: Option<i32>) -> Option<Value<'a>> {
-        let (reader, size) = (self.reader(), self.rows.sizes[self.index]);
-        let is_delimited = reader.dialect().is_delimited();
-        let is_cut = !is_delimited && size < cell.end();
-        let scaled = |format: &NumberFormat| NumberFormat { scale: scale.unwrap_or(format.scale), ..*format };
-        if let Some(format) = field.stored() {
-            let bytes = self.rows.bytes(self.span(cell.start, cell.width));
-            let is_blank = || [0, reader.dialect().space].iter().any(|blank| bytes.iter().all(|byte| byte == blank));
-            return scaled(format)
-                .read_stored(bytes)
-                .filter(|_| !is_cut)
-                .map(Value::Number)
-                .or_else(|| is_blank().then_some(Value::Null));
-        }
-        let parse = |text: &[u8]| match &field.kind {
-            _ if text.is_empty() || field.nulls.iter().any(|null| null.as_bytes() == text) => Some(Value::Null),
-            FieldKind::Number(format) if !is_cut => scaled(format).read_text(text).map(Value::Number),
-            FieldKind::Moment(_, formats) if !is_cut => {
-                formats.iter().find_map(|format| format.read(text)).map(Value::Moment)
-            }
-            _ => None,
-        };
-        if self.rows.is_ascii() && !self.rows.wrapped && cell.width != Cell::REST {
-            // Nothing needs decoding, and only quoted text may need a copy.
-            let span = self.span(cell.start, cell.width);
-            let inner = self.inner(span.clone(), cell);
-            let text = &self.rows.text()[inner.clone()];
-            let trimmed = trim_padding(text);
-            match (parse(trimmed), &field.kind) {
-                (None, FieldKind::Text) if inner != span => {}
-                (None, FieldKind::Text) => {
-                    return str::from_utf8(if is_delimited { text } else { trimmed })
-                        .ok()
-                        .map(|text| Value::Text(text.into()));
-                }
-                (value, _) => return value,
-            }
-        }
-        let text = self.text_of(cell)?;
-        let trimmed = trim_padding(text.as_bytes());
-        let start = text.bytes().take_while(|byte| matches!(byte, b' ' | 0)).count();
-        let kept = start..start + trimmed.len();
-        match (parse(trimmed), &field.kind, text) {
-            (None, FieldKind::Text, text) if is_delimited => Some(Value::Text(text)),
-            (None, FieldKind::Text, Cow::Borrowed(text)) => Some(Value::Text(text[kept].into())),
-            (None, FieldKind::Text, Cow::Owned(mut text)) => {
-                text.truncate(kept.end);
-                text.drain(..kept.start);
-                Some(Value::Text(text.into()))
-            }
-            (value, ..) => value,
-        }
-    }
-
-    /// As [`Self::slot`], by the field's name; null if the row's type has no such field.
-    pub fn get(&self, name: &str) -> Value<'a> {
-        self.record().and_then(|record| record.slot_named(name)).map_or(Value::Null, |slot| self.slot(slot))
-    }
-
-    /// The value of the field with that name; of a repeated one, the first.
-    pub fn slot(&self, slot: usize) -> Value<'a> {
-        self.scope(Index::default()).field(FieldRef::Own(slot))
-    }
-
-    #[inline]
-    pub fn eval(&self, expr: &'a Expr) -> Value<'a> {
-        self.eval_in(expr, Index::default())
-    }
-
-    /// Evaluates with names meaning the fields of that repetition.
-    #[inline]
-    pub fn eval_in(&self, expr: &'a Expr, index: Index) -> Value<'a> {
-        expr.eval(&self.scope(index))
-    }
-
-    fn scope(&self, index: Index) -> RowScope<'_, 'a> {
-        RowScope { row: self, varying: None, index, scaled: true }
-    }
-}
-
-impl Probe for Row<'_> {
-    fn size(&self) -> u32 {
-        Row::size(self)
-    }
-
-    fn blank_from(&self, end: u32) -> u32 {
-        let (text, space) = (self.rows.text(), self.reader().dialect().space);
-        let is_blank = |byte: &u8| *byte == space || *byte == 0;
-        if self.reader().dialect().is_delimited() {
-            return (0..end)
-                .rfind(|column| !text[self.span(*column, 1)].iter().all(is_blank))
-                .map_or(0, |column| column + 1);
-        }
-        end.saturating_sub(text[self.span(0, end)].iter().rev().take_while(|byte| is_blank(byte)).count() as u32)
-    }
-
-    fn eval(&self, expr: &Expr, cells: &[Cell], index: Index) -> Value<'static> {
-        expr.eval(&RowScope { row: self, varying: Some(cells), index, scaled: true }).into_owned()
-    }
-}
-
-struct RowScope<'r, 'a> {
-    row: &'r Row<'a>,
-    /// The varying cells that names can see, while they are still being placed; `None` for all.
-    varying: Option<&'r [Cell]>,
-    index: Index,
-    scaled: bool,
-}
-
-impl<'a: 's, 's> Scope<'s> for RowScope<'_, 'a> {
-    #[inline]
-    fn field(&self, field: FieldRef) -> Value<'s> {
-        let row = self.row;
-        let (FieldRef::Own(slot), Some(record)) = (field, row.record()) else {
-            return row.context.related(row.index, row.kind, field);
-        };
-        let is_meant = |cell: &&Cell| record.fields[cell.field].slot == slot && cell.index.is_seen_from(self.index);
-        let cell = record.slots[slot].cell.as_ref().or_else(|| {
-            let varying = self.varying.unwrap_or_else(|| row.varying_cells());
-            varying.iter().rfind(is_meant).or_else(|| record.fixed_cells_for(slot).iter().find(is_meant))
-        });
-        cell.map_or(Value::Null, |cell| if self.scaled { row.value(cell) } else { row.read(cell, None) })
-    }
-
-    fn property(&self, property: Property) -> Value<'s> {
-        let (row, dialect) = (self.row, self.row.reader().dialect());
-        let count = |count: Option<u64>| count.map_or(Value::Null, |count| (count as i64).into());
-        match property {
-            Property::Type => Value::Text(row.record().map_or("unknown", |record| &record.name).into()),
-            Property::Code => Value::Text(row.code()),
-            Property::Text => Value::Text(row.text()),
-            Property::Line => count(row.line()),
-            Property::Length if dialect.is_delimited() => count(Some(row.text().chars().count() as u64)),
-            Property::Length => count(Some(row.size().into())),
-            Property::Columns => count(dialect.is_delimited().then(|| row.size().into())),
-            Property::First => Value::Bool(dialect.first == Some(row.offset())),
-            Property::Last => Value::Bool(
-                (row.offset()..row.rows.offset(row.continuations().last().unwrap_or(row.index) + 1))
-                    .contains(&dialect.last),
-            ),
-            Property::Status => row.context.status(row.index).map_or(Value::Null, |status| Value::Text(status.into())),
-        }
-    }
-
-    fn at(&self, positions: Range<usize>) -> Value<'s> {
-        let row = self.row;
-        if row.reader().dialect().is_delimited() {
-            return Value::Text(row.text().chars().skip(positions.start).take(positions.len()).collect());
-        }
-        let mut text = row.lossy(row.span(positions.start as u32, positions.len() as u32));
-        // Positions that the row lacks read as blanks.
-        let lacking =
-            positions.end.saturating_sub(positions.start.max(row.size() as usize)).min(crate::limits::RECORD_BYTES);
-        if lacking > 0 {
-            text.to_mut().push_str(&" ".repeat(lacking));
-        }
-        Value::Text(text)
-    }
-
-    fn column(&self, column: usize) -> Value<'s> {
-        if self.row.reader().dialect().is_delimited() {
-            Value::Text(self.row.column_text(column as u32))
-        } else {
-            Value::Null
-        }
     }
 }

@@ -1,0 +1,221 @@
+//! Fits a layout to a file: the encoding, the separators, and where the records start and end.
+
+mod landmarks;
+mod marks;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+
+use super::classify::Classifier;
+use super::window::{self, Window};
+use super::{Cut, Dialect, Ending, Rows};
+use crate::layout::Layout;
+use crate::layout::spec::{Framing, Rdw, Unit};
+use crate::source::{Charset, Edit, Source};
+
+/// How much of each end of the file is searched for its landmarks.
+const END_BYTES: usize = 1 << 20;
+
+#[derive(Clone)]
+pub struct Reader {
+    source: Source,
+    layout: Arc<Layout>,
+    /// Unless it is stated or a BOM gives it, it is guessed when the first byte outside ASCII is met.
+    charset: Arc<OnceLock<Charset>>,
+    /// Bytes below 128 are ASCII.
+    ascii_based: bool,
+    /// The layout's characters outside ASCII, which narrowing keeps apart.
+    marks: Vec<char>,
+    dialect: Dialect,
+    pub(super) classifier: Classifier,
+}
+
+impl Reader {
+    /// Reads only the two ends of the file, whatever its size.
+    pub fn open(source: Source, layout: impl Into<Arc<Layout>>) -> Result<Arc<Reader>> {
+        let mut reader = Reader::new(source, layout.into());
+        reader.spell_marks()?;
+        reader.find_ends();
+        reader.classifier = Classifier::new(&reader);
+        reader.choose_cut();
+        reader.find_first_records()?;
+        Ok(Arc::new(reader))
+    }
+
+    fn new(source: Source, layout: Arc<Layout>) -> Reader {
+        let (bytes, file) = (source.bytes(), layout.file());
+        // A BOM outranks the layout, unless its bytes may be mainframe data.
+        let bom = Charset::for_bom(bytes).filter(|_| !layout.charset.as_ref().is_some_and(Charset::is_ebcdic));
+        let start = bom.as_ref().map_or(0, |charset| if charset.is_utf16() { 2 } else { 3 });
+        let known = bom.or_else(|| layout.charset.clone());
+        let ebcdic = known.as_ref().is_some_and(Charset::is_ebcdic);
+        // EBCDIC has two line ends, LF and NL; a file uses one of them.
+        let ebcdic_lf =
+            || bytes.iter().take(END_BYTES).copied().find(|byte| matches!(byte, 0x25 | 0x15)).unwrap_or(0x25);
+        let (lf, space, zero) = if ebcdic { (ebcdic_lf(), 0x40, 0xF0) } else { (b'\n', b' ', b'0') };
+        let dialect = Dialect {
+            cut: match file.framing {
+                Framing::Lines => Cut::Lines,
+                Framing::Fixed => Cut::Length(landmarks::common_length(&layout)),
+                Framing::Rdw => Cut::Descriptor(file.rdw),
+            },
+            ending: file.line_end.map(Ending::from),
+            counts_chars: file.unit == Unit::Chars && !layout.has_stored(),
+            ragged: file.ragged,
+            code_at: file.code_at.map_or(0, |at| at as usize - 1),
+            lf,
+            cr: b'\r',
+            space,
+            zero,
+            delimiter: Vec::new(),
+            quote: Vec::new(),
+            suffix: Vec::new(),
+            comment: Vec::new(),
+            bom: Vec::new(),
+            continuations: Vec::new(),
+            start,
+            body: start,
+            header: None,
+            first: None,
+            last: bytes.len(),
+            padding: bytes.len(),
+            end: bytes.len(),
+        };
+        let ascii_based = !ebcdic && !known.as_ref().is_some_and(Charset::is_utf16);
+        let charset = Arc::new(known.map_or_else(OnceLock::new, OnceLock::from));
+        Reader { source, layout, charset, ascii_based, marks: Vec::new(), dialect, classifier: Classifier::default() }
+    }
+
+    /// The rows in a range of whole rows as they would be after `edits`, read as this file is.
+    pub fn trial(&self, range: Range<usize>, edits: &[Edit]) -> Rows {
+        let mut bytes = Vec::new();
+        Edit::apply(edits, self.source.bytes(), range.clone(), &mut bytes);
+        let (Dialect { cut, first, last, .. }, end) = (&self.dialect, bytes.len());
+        let dialect = Dialect {
+            cut: if let Cut::Descriptor(rdw) = cut {
+                Cut::Descriptor(Rdw { blocked: false, ..*rdw })
+            } else {
+                cut.clone()
+            },
+            start: 0,
+            body: 0,
+            header: None,
+            first: (*first == Some(range.start)).then_some(0),
+            last: if range.contains(last) { end.saturating_sub(1) } else { end },
+            padding: end,
+            end,
+            ..self.dialect.clone()
+        };
+        let (source, charset) = (Source::from_bytes("", bytes), Arc::new((*self.charset).clone()));
+        let mut rows = Rows::new(Arc::new(Reader { source, charset, dialect, ..self.clone() }));
+        rows.frame(0, end);
+        rows
+    }
+
+    /// A quicker reader for work that needs only the rows' text: to it, every record is of unknown type.
+    /// `None` where the types decide how rows are cut or joined.
+    pub fn untyped(&self) -> Option<Arc<Reader>> {
+        let needs_types = self.dialect.cut == Cut::Length(None) || !self.dialect.continuations.is_empty();
+        (!needs_types).then(|| Arc::new(Reader { classifier: Classifier::untyped(), ..self.clone() }))
+    }
+
+    pub fn source(&self) -> &Source {
+        &self.source
+    }
+
+    #[inline]
+    pub fn layout(&self) -> &Arc<Layout> {
+        &self.layout
+    }
+
+    #[inline]
+    pub fn dialect(&self) -> &Dialect {
+        &self.dialect
+    }
+
+    /// The encoding. If it has to be guessed, this reads up to the first byte outside ASCII.
+    pub fn charset(&self) -> &Charset {
+        self.charset.get_or_init(|| Charset::guess(self.source.bytes()))
+    }
+
+    /// The encoding, or `None` while all that was read is ASCII.
+    pub fn known_charset(&self) -> Option<&Charset> {
+        self.charset.get()
+    }
+
+    pub fn encoding_name(&self) -> &'static str {
+        self.known_charset().map_or("ASCII", Charset::name)
+    }
+
+    /// A line end as this file would hold it.
+    pub fn line_end(&self, ending: Ending) -> Vec<u8> {
+        let bytes = self.encode(ending.as_str()).unwrap_or_default();
+        let is_ebcdic = self.known_charset().is_some_and(Charset::is_ebcdic);
+        bytes.iter().map(|byte| if is_ebcdic && *byte != self.dialect.cr { self.dialect.lf } else { *byte }).collect()
+    }
+
+    /// Whether digits, signs and other ASCII are the same bytes in the file.
+    #[inline]
+    pub fn is_ascii_based(&self) -> bool {
+        self.ascii_based
+    }
+
+    /// The text of some of the file's bytes; `None` if they are not valid in its encoding.
+    #[inline]
+    pub fn decode<'a>(&self, bytes: &'a [u8]) -> Option<Cow<'a, str>> {
+        if self.ascii_based && bytes.is_ascii() {
+            str::from_utf8(bytes).ok().map(Cow::Borrowed)
+        } else {
+            self.charset().decode(bytes)
+        }
+    }
+
+    pub fn decode_lossy<'a>(&self, bytes: &'a [u8]) -> Cow<'a, str> {
+        self.decode(bytes).unwrap_or_else(|| self.charset().decode_lossy(bytes))
+    }
+
+    /// Text as this file would hold it; `None` if its encoding lacks a character.
+    pub fn encode<'a>(&self, text: &'a str) -> Option<Cow<'a, [u8]>> {
+        if self.ascii_based && text.is_ascii() { Some(text.as_bytes().into()) } else { self.charset().encode(text) }
+    }
+
+    /// The bytes of the file's first character from `bytes`, as [`Charset::first_char`] gives them.
+    #[inline]
+    pub fn first_char(&self, bytes: &[u8]) -> (Option<char>, usize) {
+        match bytes {
+            [byte @ ..0x80, ..] if self.ascii_based => (Some(char::from(*byte)), 1),
+            _ => self.charset().first_char(bytes),
+        }
+    }
+
+    /// Text as it appears in the text of [`Rows`].
+    pub(crate) fn spell(&self, text: &str) -> Option<Vec<u8>> {
+        let bytes = self.encode(text)?;
+        let mut spelt = Vec::new();
+        match self.narrowing() {
+            Some(charset) => window::narrow(&bytes, charset, &self.marks, &mut spelt),
+            None => spelt.extend_from_slice(&bytes),
+        }
+        Some(spelt)
+    }
+
+    /// The encoding, if it is known to need narrowing.
+    pub(super) fn narrowing(&self) -> Option<&Charset> {
+        self.known_charset().filter(|charset| !charset.is_single_byte() && **charset != Charset::UTF_8)
+    }
+
+    pub(super) fn look(&self, window: &mut Window, range: Range<usize>) {
+        match self.narrowing() {
+            Some(charset) => window.narrow(self.source.bytes(), range, charset, &self.marks),
+            None => window.show(range),
+        }
+    }
+
+    /// The bytes in a code unit.
+    pub fn unit_bytes(&self) -> usize {
+        if self.known_charset().is_some_and(Charset::is_utf16) { 2 } else { 1 }
+    }
+}

@@ -1,0 +1,174 @@
+//! The checks that need only one row. Faster paths may skip a row that is surely sound, but every verdict on a
+//! row comes from here.
+
+use super::Row;
+use crate::layout::{Cell, Check, Probe};
+use crate::record::{Cut, Fault, Flaw, Sides};
+use crate::value::Value;
+
+impl Row<'_> {
+    /// What went wrong when it was cut from the file, other than its line end.
+    pub fn framing_fault(&self) -> Option<&Fault> {
+        let faults = self.rows().faults();
+        let own = faults[faults.partition_point(|(row, _)| (*row as usize) < self.index())..]
+            .iter()
+            .take_while(|(row, _)| *row as usize == self.index());
+        own.map(|(_, fault)| fault).find(|fault| !matches!(fault, Fault::LineEnd { .. }))
+    }
+
+    /// The fault in its framing, or its wrong length or number of columns.
+    pub fn shape_fault(&self) -> Option<Fault> {
+        if let Some(fault) = self.framing_fault() {
+            return Some(fault.clone());
+        }
+        let (expected, found) = (self.expected_size()?, self.size());
+        Some(if self.reader().dialect().is_delimited() {
+            Fault::Columns { expected, found }
+        } else {
+            Fault::Length { expected, found }
+        })
+    }
+
+    /// The size that it should have, if it has another.
+    fn expected_size(&self) -> Option<u32> {
+        let (record, dialect, found, extent) = (self.record()?, self.reader().dialect(), self.size(), self.extent());
+        let stated = self
+            .reader()
+            .layout()
+            .own_length
+            .as_ref()
+            .filter(|_| record.lengths.is_empty())
+            .map(|length| self.eval(length));
+        let stated = stated.and_then(|length| u32::try_from(length.as_number()?.to_i64()?).ok());
+        let lengths = if stated.is_some() { stated.as_slice() } else { &record.lengths };
+        let nearest =
+            lengths.iter().copied().min_by_key(|length| (dialect.ragged && *length < found, length.abs_diff(found)));
+        let is_blank_from = |start: u32| self.blank_from(found) <= start;
+        // A descriptor word may frame just the fields that are there.
+        let ends_with_fields = matches!(dialect.cut, Cut::Descriptor(_)) && found == extent.end;
+        let expected = match nearest {
+            Some(length) if length != found && !ends_with_fields => length,
+            _ if extent.uncertain => return None,
+            // Repeats can ask for more than the length holds, and a `*` must leave only blanks.
+            Some(_) if !record.shape.varies() => return None,
+            Some(_) if found >= extent.least() && !extent.padded => return None,
+            _ if found < extent.least() => extent.least(),
+            _ if found <= extent.end || extent.padded && is_blank_from(extent.end) => return None,
+            _ => extent.end,
+        };
+        (found > expected || !dialect.ragged).then_some(expected)
+    }
+
+    pub fn flaw(&self, cell: &Cell) -> Option<Flaw> {
+        let field = self.field(cell);
+        if !field.can_fail() {
+            return None;
+        }
+        let value = match self.value(cell) {
+            // Bytes that are not text get a finding of their own.
+            Value::Unreadable => return self.encoding_fault().is_none().then_some(Flaw::Unreadable),
+            // An optional column that the row ends before is not blank, but absent.
+            Value::Null => {
+                return (field.required && cell.start < self.size().max(self.extent().least())).then_some(Flaw::Blank);
+            }
+
+            Value::Text(text) if text.trim().len() < text.len() => Value::Text(text.trim().to_string().into()),
+            value => value,
+        };
+        let is = |other: &Value, test: fn(std::cmp::Ordering) -> bool| value.compare(other).is_some_and(test);
+        if field.allowed.as_ref().is_some_and(|allowed| !allowed.iter().any(|other| is(other, |order| order.is_eq()))) {
+            Some(Flaw::NotAllowed)
+        } else if field
+            .pattern
+            .as_ref()
+            .is_some_and(|pattern| !pattern.is_match(self.written(cell).trim_matches([' ', '\0'])))
+        {
+            Some(Flaw::NoMatch)
+        } else if field.min.as_ref().is_some_and(|min| is(min, |order| order.is_lt())) {
+            Some(Flaw::TooSmall)
+        } else {
+            field.max.as_ref().is_some_and(|max| is(max, |order| order.is_gt())).then_some(Flaw::TooLarge)
+        }
+    }
+
+    /// The cells that an `equals` is about.
+    pub fn cells_of(&self, field: usize) -> impl Iterator<Item = &Cell> {
+        let record = self.record();
+        let only = record
+            .and_then(|record| record.slots[record.fields[field].slot].cell.as_ref())
+            .filter(|cell| cell.field == field);
+        only.into_iter()
+            .chain(only.is_none().then(|| self.cells()).into_iter().flatten().filter(move |cell| cell.field == field))
+    }
+
+    /// What a rule or an `equals` with no total in it finds.
+    pub fn check_fault(&self, number: usize, check: &Check) -> Option<Fault> {
+        let Some(field) = check.field else {
+            return (self.eval(&check.expr) == Value::Bool(false)).then_some(Fault::Rule { check: number });
+        };
+        self.cells_of(field).find_map(|cell| {
+            let (declared, observed) = (self.value(cell), self.eval_in(&check.expr, cell.index));
+            let differs = Sides::agree(&declared, &observed) == Some(false);
+            differs.then(|| Fault::Mismatch {
+                check: number,
+                cell: *cell,
+                sides: Box::new(Sides::new(declared, observed, 0)),
+            })
+        })
+    }
+
+    /// Bytes that are not valid in the file's encoding, or a character that a field's edge cuts in two.
+    pub fn encoding_fault(&self) -> Option<Fault> {
+        let reader = self.reader();
+        if self.rows().is_ascii() || reader.is_ascii_based() && self.content().is_ascii() {
+            return None;
+        }
+        if !reader.dialect().counts_chars && !reader.dialect().is_delimited() && self.record().is_some() {
+            let is_broken = |cell: &&Cell| {
+                self.field(cell).stored().is_none()
+                    && !self.field(cell).shared
+                    && self.ranges(cell).any(|range| reader.decode(&reader.source().bytes()[range]).is_none())
+            };
+            return self.cells().find(is_broken).map(|cell| Fault::Encoding { position: cell.start });
+        }
+        reader.decode(self.content()).is_none().then(|| Fault::Encoding {
+            position: self.text().chars().take_while(|found| *found != char::REPLACEMENT_CHARACTER).count() as u32,
+        })
+    }
+
+    /// For the row of column names: the first that is not the layout's.
+    pub fn header_fault(&self) -> Option<Fault> {
+        let layout = self.reader().layout();
+        let named = layout
+            .records
+            .iter()
+            .zip(&layout.spec.record)
+            .filter(|(_, spec)| !spec.fields.is_empty() && layout.is_delimited());
+        let (record, _) = named
+            .clone()
+            .find(|(record, _)| record.is_catch_all())
+            .or(named.clone().next())
+            .filter(|_| named.count() == layout.records.len())?;
+        let (cells, size) = (&record.shape.fixed.cells, self.size());
+        let differs = |cell: &&Cell| {
+            let (field, found) = (&record.fields[cell.field], self.column_text(cell.start).trim().to_lowercase());
+            let is_left_out = cell.start >= size && cell.start >= record.shape.fixed.extent.least();
+            // A name given to an unnamed or repeated column stands for it.
+            let is_stand_in = || {
+                found.is_empty() && field.name == format!("column_{}", cell.start + 1)
+                    || field
+                        .name
+                        .to_lowercase()
+                        .strip_prefix(&format!("{found}_"))
+                        .is_some_and(|number| number.parse::<u32>().is_ok())
+            };
+            !(is_left_out
+                || field.is_filler()
+                || cell.index != Default::default()
+                || found == field.name.trim().to_lowercase()
+                || cell.start < size && is_stand_in())
+        };
+        let surplus = record.fixed_length().filter(|columns| size > *columns);
+        cells.iter().find(differs).map(|cell| cell.start).or(surplus).map(|column| Fault::Header { column })
+    }
+}
