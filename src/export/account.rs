@@ -8,7 +8,8 @@ use anyhow::Result;
 use indexmap::IndexMap;
 
 use super::files::Destination;
-use super::route::{Output, Routed, allow_outputs};
+use super::output::{Output, allow_outputs};
+use super::route::Routed;
 use crate::record::{Context, Kind};
 use crate::scan::Chunk;
 use crate::value::text::{counted, grouped};

@@ -5,7 +5,7 @@ use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
 use super::cells::{Cells, slabs};
 use super::files::Destination;
-use super::route::Output;
+use super::output::Output;
 use super::stream::LineFile;
 use super::table::Tables;
 use super::texts::{BLOCK, Texts, interleave};

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, bail};
 use indexmap::IndexMap;
 use tempfile::TempPath;
 
+use super::output::Output;
 use super::request::word;
-use super::route::Output;
 use super::stream::{LineFile, Stream};
 use super::{Format, Request};
 use crate::record::Reader;

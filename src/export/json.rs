@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::cells::{Cells, uuid};
 use super::files::Destination;
-use super::route::Output;
+use super::output::Output;
 use super::stream::LineFile;
 use super::table::{Column, Source, Table, Tables};
 use super::texts::Texts;

@@ -14,6 +14,7 @@ mod fields;
 mod files;
 mod json;
 mod mend;
+mod output;
 mod page;
 #[cfg(feature = "parquet")]
 mod parquet;
@@ -27,6 +28,7 @@ mod survey;
 mod table;
 mod texts;
 mod totals;
+mod whole;
 
 use std::sync::Arc;
 
@@ -43,9 +45,10 @@ pub use totals::write_totals;
 use crate::record::{Alone, Rows};
 use crate::scan::{Chunk, Depth, Scanner, Summary};
 use files::Destination;
+use output::Output;
 use raw::Raw;
 use recode::Recoder;
-use route::{Output, Routed, Router};
+use route::{Routed, Router};
 use survey::Survey;
 use table::Tables;
 
@@ -136,12 +139,11 @@ impl Export {
         if self.checked.is_some() || !self.router.needs_late_verdicts() {
             return Ok(());
         }
-        let mut spanning = route::Spanning::default();
         let mut summary = self.scanner.follow(|chunk, summary| {
             progress("checking", self.scanner.share(summary));
-            spanning.add(chunk, &self.router);
+            self.router.whole.iter_mut().for_each(|whole| whole.learn_chunk(chunk));
         })?;
-        self.router.learn(spanning, &summary.late);
+        self.router.whole.iter_mut().for_each(|whole| whole.learn_late(&summary.late));
         self.scanner.late = Some(Arc::new(std::mem::take(&mut summary.late)));
         self.checked = Some(summary);
         Ok(())

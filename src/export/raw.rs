@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::files::Destination;
+use super::output::Output;
 use super::recode::Recoder;
-use super::route::Output;
 use super::stream::LineFile;
 use super::{Request, Writer};
 use crate::record::{Alone, Cut, Ending, Reader, Row, Rows};

@@ -7,74 +7,16 @@ use anyhow::{Result, anyhow, bail};
 use indexmap::IndexMap;
 
 use super::fields::Fields;
+use super::output::{Output, allow_outputs};
+use super::whole::Whole;
 use super::{Accept, Format, Request, Split};
 use crate::expr::Type;
 use crate::layout::{Layout, Query};
 use crate::limits;
 use crate::record::{Fault, Flaw, Kind, Row};
-use crate::scan::{Chunk, Depth, Filter, Late, Status};
+use crate::scan::{Chunk, Depth, Filter, Status};
 use crate::value::Value;
-use crate::value::text::{grouped, suggest};
-
-/// One file of an export.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Output {
-    /// The one output of an export with no split.
-    Only,
-    Type(usize),
-    /// The rows of a catch-all type that have this code.
-    Code(usize, String),
-    Validity(bool),
-    Status(Status),
-    /// A length or a number of columns.
-    Shape(u32),
-    /// The rows of another output for which `--split-by` gives this value.
-    Part(Box<Output>, String),
-    /// Rows that have no other place, as they were.
-    Rejected,
-}
-
-impl Output {
-    /// Where `--split type` puts a row of this type.
-    pub fn for_type(chunk: &Chunk, record: usize, row: usize) -> Output {
-        if chunk.layout().records[record].has_own_codes {
-            Output::Code(record, chunk.row(row).code().into_owned())
-        } else {
-            Output::Type(record)
-        }
-    }
-
-    /// The type of all its rows, if the split settles that.
-    pub fn record(&self) -> Option<usize> {
-        match self {
-            Output::Type(record) | Output::Code(record, _) => Some(*record),
-            Output::Part(whole, _) => whole.record(),
-            _ => None,
-        }
-    }
-
-    pub fn name(&self, layout: &Layout) -> String {
-        match self {
-            Output::Only => "rows".into(),
-            Output::Type(record) => layout.records[*record].name.clone(),
-            Output::Code(_, code) => code.clone(),
-            Output::Validity(is_valid) => if *is_valid { "valid" } else { "invalid" }.into(),
-            Output::Status(status) => status.name().into(),
-            Output::Shape(size) => format!("{}-{size}", if layout.is_delimited() { "columns" } else { "length" }),
-            Output::Part(whole, value) if **whole == Output::Only => value.clone(),
-            Output::Part(whole, value) => format!("{}-{value}", whole.name(layout)),
-            Output::Rejected => "rejected".into(),
-        }
-    }
-}
-
-pub fn allow_outputs(count: usize) -> Result<()> {
-    if count > limits::OUTPUTS {
-        let most = grouped(limits::OUTPUTS as u64);
-        bail!("this split would write more than {most} files; choose fewer rows with --where, or another split");
-    }
-    Ok(())
-}
+use crate::value::text::suggest;
 
 /// A chunk's rows by output. It keeps its memory from chunk to chunk.
 #[derive(Default)]
@@ -91,30 +33,6 @@ impl Routed {
     }
 }
 
-/// For `--whole`: the groups that span chunks, by number, each with its first and last offset and its worst status.
-#[derive(Default)]
-pub struct Spanning(foldhash::HashMap<u64, (usize, usize, Status)>);
-
-impl Spanning {
-    pub fn add(&mut self, chunk: &Chunk, router: &Router) {
-        for (instance, number) in router
-            .wholes(chunk)
-            .filter(|(instance, _)| chunk.is_carried(*instance) || !chunk.instances()[*instance].is_closed())
-        {
-            let (_, end, status) = self.0.entry(number).or_insert((chunk.start_of(instance), 0, Status::Valid));
-            (*end, *status) = (chunk.rows().offset(chunk.rows_in(instance).end), worst(chunk, instance).max(*status));
-        }
-    }
-}
-
-fn members(chunk: &Chunk, instance: usize) -> impl Iterator<Item = usize> {
-    chunk.rows_in(instance).filter(|row| chunk.rows().kinds()[*row].is_data() && !chunk.is_stray(*row))
-}
-
-fn worst(chunk: &Chunk, instance: usize) -> Status {
-    members(chunk, instance).map(|row| chunk.statuses()[row]).max().unwrap_or_default()
-}
-
 pub struct Router {
     layout: Arc<Layout>,
     split: Option<Split>,
@@ -127,8 +45,7 @@ pub struct Router {
     wanted: Vec<bool>,
     /// The codes that `--type` named among a catch-all's own.
     wanted_codes: Vec<String>,
-    whole: Option<usize>,
-    spanning: Spanning,
+    pub whole: Option<Whole>,
 }
 
 impl Router {
@@ -179,8 +96,7 @@ impl Router {
             filter: filter.transpose()?,
             wanted,
             wanted_codes,
-            whole: whole.transpose()?,
-            spanning: Spanning::default(),
+            whole: whole.transpose()?.map(Whole::new),
         };
         router.choose_fields(request)?;
         Ok(router)
@@ -237,15 +153,6 @@ impl Router {
         self.reads_status() && (!self.layout.groups.is_empty() || self.layout.checks.iter().any(|check| check.waits))
     }
 
-    pub fn learn(&mut self, mut spanning: Spanning, late: &Late) {
-        for (start, end, status) in spanning.0.values_mut() {
-            if late.findings_in(*start..*end).any(|finding| finding.is_error()) {
-                *status = Status::Review;
-            }
-        }
-        self.spanning = spanning;
-    }
-
     /// The outputs that are written even when empty.
     pub fn standing_outputs(&self) -> Vec<Output> {
         match self.split {
@@ -265,21 +172,12 @@ impl Router {
         })
     }
 
-    /// The chunk's instances of the `--whole` group, with their numbers.
-    fn wholes(&self, chunk: &Chunk) -> impl Iterator<Item = (usize, u64)> {
-        let ids = chunk.instances().iter().enumerate().filter_map(|(index, instance)| Some((index, instance.id()?)));
-        ids.filter(|(_, id)| Some(id.group) == self.whole).map(|(index, id)| (index, id.number))
-    }
-
     fn statuses<'a>(&self, chunk: &'a Chunk) -> Cow<'a, [Status]> {
-        let mut statuses = Cow::Borrowed(if self.reads_status() { chunk.statuses() } else { &[] });
-        for (instance, number) in self.wholes(chunk) {
-            let status = self.spanning.0.get(&number).map_or_else(|| worst(chunk, instance), |(.., status)| *status);
-            members(chunk, instance)
-                .filter(|_| status != Status::Valid)
-                .for_each(|row| statuses.to_mut()[row] = status);
+        match &self.whole {
+            Some(whole) => whole.statuses(chunk),
+            None if self.reads_status() => chunk.statuses().into(),
+            None => Cow::Borrowed(&[]),
         }
-        statuses
     }
 
     /// The rows, in order, that a typed format cannot hold as they are.

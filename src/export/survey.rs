@@ -3,7 +3,8 @@
 use indexmap::IndexMap;
 
 use super::cells::NamedField;
-use super::route::{Output, Routed, Router};
+use super::output::Output;
+use super::route::{Routed, Router};
 use super::{Request, Split};
 use crate::layout::{Field, FieldKind, Index, Layout, RecordType};
 use crate::scan::Chunk;

@@ -8,7 +8,8 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::cells::NamedField;
 use super::fields::Picked;
-use super::route::{Output, Router};
+use super::output::Output;
+use super::route::Router;
 use super::survey::Survey;
 use super::{Accept, Ids, Request, word};
 use crate::layout::{Cell, FieldKind, Index, Layout, RecordType};

@@ -13,7 +13,7 @@ use indexmap::{IndexMap, IndexSet};
 use super::Writer;
 use super::cells::Cells;
 use super::files::Destination;
-use super::route::Output;
+use super::output::Output;
 use super::table::{Column, Table, Tables};
 use crate::layout::Layout;
 use crate::limits;

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::Book;
 use crate::export::files::Destination;
-use crate::export::route::Output;
+use crate::export::output::Output;
 use crate::export::table::{Column, Form};
 use crate::value::Value;
 use crate::value::text::distinct_name;

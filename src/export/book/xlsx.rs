@@ -7,7 +7,7 @@ use rust_xlsxwriter::{Format, Workbook, Worksheet};
 
 use super::Book;
 use crate::export::files::Destination;
-use crate::export::route::Output;
+use crate::export::output::Output;
 use crate::export::stream::Stream;
 use crate::export::table::{Column, Form};
 use crate::value::text::{distinct_name, visible};

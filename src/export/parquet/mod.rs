@@ -16,7 +16,7 @@ use parquet::schema::types::Type;
 use super::Writer;
 use super::cells::{Cells, slabs};
 use super::files::Destination;
-use super::route::Output;
+use super::output::Output;
 use super::stream::Stream;
 use super::table::{Column, Form, Tables};
 use crate::scan::Chunk;

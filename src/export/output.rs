@@ -1,0 +1,68 @@
+//! The files of an export, by what each holds.
+
+use anyhow::{Result, bail};
+
+use crate::layout::Layout;
+use crate::limits;
+use crate::scan::{Chunk, Status};
+use crate::value::text::grouped;
+
+/// One file of an export.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Output {
+    /// The one output of an export with no split.
+    Only,
+    Type(usize),
+    /// The rows of a catch-all type that have this code.
+    Code(usize, String),
+    Validity(bool),
+    Status(Status),
+    /// A length or a number of columns.
+    Shape(u32),
+    /// The rows of another output for which `--split-by` gives this value.
+    Part(Box<Output>, String),
+    /// Rows that have no other place, as they were.
+    Rejected,
+}
+
+impl Output {
+    /// Where `--split type` puts a row of this type.
+    pub fn for_type(chunk: &Chunk, record: usize, row: usize) -> Output {
+        if chunk.layout().records[record].has_own_codes {
+            Output::Code(record, chunk.row(row).code().into_owned())
+        } else {
+            Output::Type(record)
+        }
+    }
+
+    /// The type of all its rows, if the split settles that.
+    pub fn record(&self) -> Option<usize> {
+        match self {
+            Output::Type(record) | Output::Code(record, _) => Some(*record),
+            Output::Part(whole, _) => whole.record(),
+            _ => None,
+        }
+    }
+
+    pub fn name(&self, layout: &Layout) -> String {
+        match self {
+            Output::Only => "rows".into(),
+            Output::Type(record) => layout.records[*record].name.clone(),
+            Output::Code(_, code) => code.clone(),
+            Output::Validity(is_valid) => if *is_valid { "valid" } else { "invalid" }.into(),
+            Output::Status(status) => status.name().into(),
+            Output::Shape(size) => format!("{}-{size}", if layout.is_delimited() { "columns" } else { "length" }),
+            Output::Part(whole, value) if **whole == Output::Only => value.clone(),
+            Output::Part(whole, value) => format!("{}-{value}", whole.name(layout)),
+            Output::Rejected => "rejected".into(),
+        }
+    }
+}
+
+pub fn allow_outputs(count: usize) -> Result<()> {
+    if count > limits::OUTPUTS {
+        let most = grouped(limits::OUTPUTS as u64);
+        bail!("this split would write more than {most} files; choose fewer rows with --where, or another split");
+    }
+    Ok(())
+}

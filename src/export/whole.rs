@@ -1,0 +1,64 @@
+//! `--whole`: every row takes the worst status in its group.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use crate::scan::{Chunk, Late, Status};
+
+pub struct Whole {
+    group: usize,
+    /// The instances that span chunks, by number, each with its offsets and its worst status.
+    spanning: foldhash::HashMap<u64, (Range<usize>, Status)>,
+}
+
+fn members(chunk: &Chunk, instance: usize) -> impl Iterator<Item = usize> {
+    chunk.rows_in(instance).filter(|row| chunk.rows().kinds()[*row].is_data() && !chunk.is_stray(*row))
+}
+
+fn worst(chunk: &Chunk, instance: usize) -> Status {
+    members(chunk, instance).map(|row| chunk.statuses()[row]).max().unwrap_or_default()
+}
+
+/// A chunk's instances of a group, with their numbers.
+fn instances(chunk: &Chunk, group: usize) -> impl Iterator<Item = (usize, u64)> {
+    let ids = chunk.instances().iter().enumerate().filter_map(|(index, instance)| Some((index, instance.id()?)));
+    ids.filter(move |(_, id)| id.group == group).map(|(index, id)| (index, id.number))
+}
+
+impl Whole {
+    pub fn new(group: usize) -> Whole {
+        Whole { group, spanning: Default::default() }
+    }
+
+    /// For each chunk in turn, in a pass before any row is written.
+    pub fn learn_chunk(&mut self, chunk: &Chunk) {
+        for (instance, number) in instances(chunk, self.group) {
+            if chunk.is_carried(instance) || !chunk.instances()[instance].is_closed() {
+                let (offsets, status) =
+                    self.spanning.entry(number).or_insert((chunk.start_of(instance)..0, Status::Valid));
+                offsets.end = chunk.rows().offset(chunk.rows_in(instance).end);
+                *status = worst(chunk, instance).max(*status);
+            }
+        }
+    }
+
+    /// At the end of that pass.
+    pub fn learn_late(&mut self, late: &Late) {
+        for (offsets, status) in self.spanning.values_mut() {
+            if late.findings_in(offsets.clone()).any(|finding| finding.is_error()) {
+                *status = Status::Review;
+            }
+        }
+    }
+
+    pub fn statuses<'a>(&self, chunk: &'a Chunk) -> Cow<'a, [Status]> {
+        let mut statuses = Cow::Borrowed(chunk.statuses());
+        for (instance, number) in instances(chunk, self.group) {
+            let status = self.spanning.get(&number).map_or_else(|| worst(chunk, instance), |(_, status)| *status);
+            if status != Status::Valid {
+                members(chunk, instance).for_each(|row| statuses.to_mut()[row] = status);
+            }
+        }
+        statuses
+    }
+}
