@@ -182,9 +182,10 @@ impl Router {
 
     /// The rows, in order, that a typed format cannot hold as they are.
     fn find_unfit(&self, chunk: &Chunk, statuses: &[Status], unfit: &mut Vec<u32>) {
-        let rows = chunk.rows();
+        let (rows, mut found_at) = (chunk.rows(), 0);
         for finding in chunk.findings() {
-            let row = chunk.head_of(rows.row_at(finding.offset));
+            found_at = rows.row_after(found_at, finding.offset);
+            let row = chunk.head_of(found_at);
             let is_unfit = match finding.fault {
                 Fault::Length { .. } | Fault::Columns { .. } => {
                     self.accept == Accept::Valid

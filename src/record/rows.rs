@@ -110,6 +110,12 @@ impl Rows {
             .saturating_sub(1)
     }
 
+    /// As [`Self::row_at`], and quicker if that is `hint` or the row after it.
+    #[inline]
+    pub fn row_after(&self, hint: usize, offset: usize) -> usize {
+        (hint..self.len().min(hint + 2)).find(|row| self.offset(*row) == offset).unwrap_or_else(|| self.row_at(offset))
+    }
+
     #[inline]
     pub fn row<'a>(&'a self, index: usize, context: &'a dyn Context) -> Row<'a> {
         Row::new(self, index, context)

@@ -326,25 +326,4 @@ impl Chunk {
         }
         (0..row).rfind(|row| !matches!(kinds[*row], Kind::CONTINUATION | Kind::BLANK)).unwrap_or(row)
     }
-
-    pub fn statuses(&self) -> &[Status] {
-        self.statuses.get_or_init(|| {
-            let mut statuses = vec![Status::Valid; self.rows.len()];
-            for finding in self.findings.iter().filter(|finding| finding.is_error()) {
-                let row = self.row(self.head_of(self.rows.row_at(finding.offset)));
-                let reads = || {
-                    row.cells().all(|cell| row.field(cell).severity == Severity::Warning || row.flaw(cell).is_none())
-                };
-                let status = if finding.fault.sizes().is_some() && reads() { Status::Loadable } else { Status::Review };
-                statuses[row.index()] = statuses[row.index()].max(status);
-            }
-            if self.has_doubts() {
-                (0..statuses.len()).filter(|row| self.is_in_doubt(*row)).for_each(|row| statuses[row] = Status::Review);
-            }
-            self.rows_of(Kind::CONTINUATION)
-                .iter()
-                .for_each(|row| statuses[*row as usize] = statuses[self.head_of(*row as usize)]);
-            statuses
-        })
-    }
 }

@@ -104,7 +104,8 @@ impl<'a> Evaluator<'a> {
         };
         let truth = |row: &Row| if let Value::Bool(truth) = row.eval(expr) { Some(truth) } else { None };
         // A test of a short code has few different answers, so remembering them beats any arithmetic.
-        match footprint([expr], self.record, self.chunk.layout().is_delimited()).is_some_and(|reads| reads.len() <= 3) {
+        let is_delimited = self.chunk.layout().is_delimited();
+        match !is_delimited && footprint([expr], self.record, false).is_some_and(|reads| reads.len() <= 3) {
             true => self.remembered(&[expr], truth),
             false => by_parts(self).or_else(|| self.remembered(&[expr], truth)),
         }

@@ -1,5 +1,6 @@
 //! Chooses a chunk's rows by an expression that a user typed.
 
+use memchr::memmem;
 use regex::bytes::Regex;
 use regex_syntax::hir::HirKind;
 
@@ -18,9 +19,15 @@ const MANY_ROWS: usize = 8;
 #[derive(Clone, Debug)]
 pub struct Filter {
     pub query: Query,
-    /// Something that every chosen row's text matches. Searching a whole chunk for it is far quicker
-    /// than asking each row.
-    needle: Option<Regex>,
+    needle: Option<Needle>,
+}
+
+/// Something that every chosen row's text holds. Searching a whole chunk for it is far quicker than asking each row.
+#[derive(Clone, Debug)]
+enum Needle {
+    /// ASCII, which any encoding spells in one way.
+    Word(String),
+    Pattern(Regex),
 }
 
 impl Query {
@@ -48,7 +55,7 @@ impl Scanner {
     }
 }
 
-fn needle(expr: &Expr) -> Option<Regex> {
+fn needle(expr: &Expr) -> Option<Needle> {
     match expr {
         Expr::Apply(Operation::And, parts) => parts.iter().find_map(needle),
         Expr::Matches(text, pattern) if **text == Expr::Property(Property::Text) => {
@@ -59,9 +66,11 @@ fn needle(expr: &Expr) -> Option<Regex> {
                 if let HirKind::Literal(text) = part.kind() { str::from_utf8(&text.0).ok() } else { None }
             });
             match literals.max_by_key(|text| text.len()).filter(|text| text.len() >= RARE_BYTES) {
-                Some(text) => Regex::new(&regex::escape(text)).ok(),
+                Some(text) if text.is_ascii() => Some(Needle::Word(text.into())),
+                Some(text) => Regex::new(&regex::escape(text)).ok().map(Needle::Pattern),
                 // Anchors and word edges mean other things in a chunk than in a row.
-                None => Regex::new(pattern.0.as_str()).ok().filter(|_| whole.properties().look_set().is_empty()),
+                None if !whole.properties().look_set().is_empty() => None,
+                None => Regex::new(pattern.0.as_str()).ok().map(Needle::Pattern),
             }
         }
         _ => None,
@@ -82,20 +91,30 @@ impl Filter {
     /// Appends the data rows that it accepts, in order. A continuation goes with its record.
     pub fn select(&self, chunk: &Chunk, chosen: &mut Vec<u32>) {
         let rows = chunk.rows();
-        let is_own_text = || {
+        let Some(last) = rows.len().checked_sub(1) else { return };
+        let (text, reader) = (&rows.text()[..rows.content(last).end], rows.reader());
+        let is_utf8 = || {
             rows.is_ascii()
-                || rows.reader().known_charset() == Some(&Charset::UTF_8)
-                    && simdutf8::basic::from_utf8(&rows.text()[..rows.content(rows.len() - 1).end]).is_ok()
+                || reader.known_charset() == Some(&Charset::UTF_8) && simdutf8::basic::from_utf8(text).is_ok()
         };
-        let Some(needle) = self.needle.as_ref().filter(|_| {
-            !rows.is_empty() && !rows.is_wrapped() && chunk.rows_of(Kind::CONTINUATION).is_empty() && is_own_text()
-        }) else {
-            return self.select_by_type(chunk, chosen);
-        };
-        let (text, mut row) = (&rows.text()[..rows.content(rows.len() - 1).end], 0);
-        while let Some(end) =
-            (row < rows.len()).then(|| needle.shortest_match_at(text, rows.content(row).start)).flatten()
-        {
+        match self.needle.as_ref().filter(|_| !rows.is_wrapped() && chunk.rows_of(Kind::CONTINUATION).is_empty()) {
+            Some(Needle::Word(word)) => {
+                // An empty needle is found everywhere, so every row is then asked.
+                let spelt = reader.spell(word).unwrap_or_default();
+                let finder = memmem::Finder::new(&spelt);
+                self.select_found(chunk, |from| Some(from + finder.find(&text[from..])? + spelt.len()), chosen)
+            }
+            Some(Needle::Pattern(pattern)) if is_utf8() => {
+                self.select_found(chunk, |from| pattern.shortest_match_at(text, from), chosen)
+            }
+            _ => self.select_by_type(chunk, chosen),
+        }
+    }
+
+    /// Asks only the rows that hold the needle. `find` gives the earliest end of a match from an index on.
+    fn select_found(&self, chunk: &Chunk, find: impl Fn(usize) -> Option<usize>, chosen: &mut Vec<u32>) {
+        let (rows, mut row) = (chunk.rows(), 0);
+        while let Some(end) = (row < rows.len()).then(|| find(rows.content(row).start)).flatten() {
             // No row that ends before the earliest match does can hold one.
             row = row.max(rows.first_reaching(end));
             chosen.extend(self.accepts(chunk, row).then_some(row as u32));

@@ -54,25 +54,3 @@ pub enum Outcome {
     NotChecked,
     Passed,
 }
-
-/// How fit a row is to load, from best to worst.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Status {
-    #[default]
-    Valid,
-    /// Its only fault is its shape, and every field that it holds still reads.
-    Loadable,
-    Review,
-}
-
-impl Status {
-    pub const ALL: [Status; 3] = [Status::Valid, Status::Loadable, Status::Review];
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Status::Valid => "valid",
-            Status::Loadable => "loadable",
-            Status::Review => "review",
-        }
-    }
-}

@@ -10,6 +10,20 @@ use crate::record::{Row, Span};
 pub(super) const SLAB_ROWS: usize = 128;
 
 impl Chunk {
+    /// Tells `found` of each cell with a flaw in these rows of one type, whatever their shapes, in no order.
+    pub(super) fn each_flaw(&self, number: usize, rows: &[u32], memo: &mut Memo, mut found: impl FnMut(u32, &Cell)) {
+        let record = &self.layout().records[number];
+        for cell in
+            record.shape.fixed.cells.iter().filter(|cell| !rows.is_empty() && record.fields[cell.field].can_fail())
+        {
+            self.flawed_rows(number, cell, rows, memo).into_iter().for_each(|row| found(row, cell));
+        }
+        for slab in rows.chunks(SLAB_ROWS).filter(|_| record.shape.varies()) {
+            let rows = Vec::from_iter(slab.iter().map(|row| self.row(*row as usize)));
+            self.flawed_cells(number, &rows, memo).into_iter().for_each(|(row, cell)| found(row.index() as u32, cell));
+        }
+    }
+
     /// Those of these rows of one type in which a fixed cell has a flaw.
     pub(super) fn flawed_rows(&self, number: usize, cell: &Cell, rows: &[u32], memo: &mut Memo) -> Vec<u32> {
         let has_flaw = |place: usize| self.row(rows[place] as usize).flaw(cell).is_some();

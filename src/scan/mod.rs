@@ -25,6 +25,7 @@ mod pipeline;
 mod related;
 pub mod score;
 mod sieve;
+mod status;
 mod stencil;
 mod summary;
 mod sums;
@@ -42,8 +43,9 @@ pub use basis::Basis;
 pub use checkpoint::Checkpoint;
 pub use chunk::{Chunk, Instance};
 pub use filter::Filter;
-pub use finding::{Control, Finding, GroupId, Outcome, Status};
+pub use finding::{Control, Finding, GroupId, Outcome};
 pub use ledger::Late;
+pub use status::Status;
 pub use summary::{Cluster, Summary};
 pub use sums::{Tally, amount};
 

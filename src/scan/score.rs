@@ -3,7 +3,6 @@
 
 use anyhow::Result;
 
-use super::flaws::SLAB_ROWS;
 use super::memo::Memo;
 use super::{Chunk, Depth, Scanner};
 use crate::expr::Expr;
@@ -75,15 +74,7 @@ impl Chunk {
     fn score(&self, number: usize, memo: &mut Memo) -> Score {
         let (record, all) = (&self.layout().records[number], self.rows_of(Kind::of(number)));
         let mut failing = vec![Vec::new(); record.fields.len()];
-        for cell in record.shape.fixed.cells.iter().filter(|cell| record.fields[cell.field].can_fail()) {
-            failing[cell.field].extend(self.flawed_rows(number, cell, all, memo));
-        }
-        for slab in all.chunks(SLAB_ROWS).filter(|_| record.shape.varies()) {
-            let rows = Vec::from_iter(slab.iter().map(|row| self.row(*row as usize)));
-            for (row, cell) in self.flawed_cells(number, &rows, memo) {
-                failing[cell.field].push(row.index() as u32);
-            }
-        }
+        self.each_flaw(number, all, memo, |row, cell| failing[cell.field].push(row));
         // A row counts once, however many of a field's repetitions are wrong.
         for rows in &mut failing {
             rows.sort();

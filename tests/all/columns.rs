@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use reclens::export::{Accept, Export, Format, Request, Split};
 use reclens::expr::{quoted, spelt_name};
 use reclens::scan::{Filter, Scanner};
-use reclens::{Reader, Source, Value};
+use reclens::{Layout, LayoutText, Reader, Source, Value};
 
 use crate::properties::damaged_file;
 use crate::support::{Folder, seeded};
@@ -27,10 +27,22 @@ fn comparisons(scanner: &Scanner, random: &mut Rng) -> Vec<String> {
             let literal = if value.as_number().is_some() { value.to_string() } else { quoted(&value.to_string()) };
             let operator = random.choice(["=", "!=", "<", ">="]).unwrap();
             found.push(format!("{} {operator} {literal}", spelt_name(&row.field(cell).name)));
+            let part = String::from_iter(row.text().chars().skip(random.usize(..20)).take(random.usize(3..9)));
+            found.extend((random.u8(..4) == 0).then(|| format!("@text ~ {}", quoted(&regex::escape(&part)))));
         }
     };
     scanner.follow(add).unwrap();
     found
+}
+
+#[test]
+fn an_unreadable_value_is_found_wherever_it_stands_though_its_first_row_has_a_bad_byte() {
+    let toml = "file.encoding = 'utf-8'\n[[record]]\nname = 'row'\nfields = [{ name = 'a', length = 2, type = 'int' }, { name = 'b', length = 1 }]";
+    let layout = Layout::compile(LayoutText::new("test", toml)).unwrap();
+    let reader = Reader::open(Source::from_bytes("in.txt", b"xy\xE9\nxyz\n1\xE9z\n"), layout).unwrap();
+    let chunk = Scanner::new(reader.clone()).derive(&Scanner::new(reader).start()).unwrap();
+    let found = Vec::from_iter(chunk.findings().iter().map(|finding| (finding.line, finding.fault.name())));
+    assert_eq!(found, [(1, "field"), (1, "encoding"), (2, "field"), (3, "encoding")]);
 }
 
 proptest! {

@@ -136,12 +136,12 @@ impl Positions<'_> {
 
     /// The blanks before a right-aligned number are its own, since a longer one will need them.
     fn starts_padding_of_number(&self, at: usize) -> bool {
+        // Asked first, so that a long run of blanks is not searched to its end from each of its places.
+        if self.count(|line| line.class(at - 1) != Class::Blank && line.class(at) == Class::Blank) == 0 {
+            return false;
+        }
         let first = (at..self.size).find(|at| !self.all(*at, Class::Blank)).unwrap_or(self.size);
-        let ends_here = self.count(|line| line.class(at - 1) != Class::Blank && line.class(at) == Class::Blank);
-        ends_here > 0
-            && !self.all(at - 1, Class::Blank)
-            && self.is_right_aligned(first)
-            && (first > at || !self.is_right_aligned(at - 1))
+        self.is_right_aligned(first) && (first > at || !self.is_right_aligned(at - 1))
     }
 
     fn starts_text(&self, at: usize) -> bool {

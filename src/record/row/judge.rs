@@ -66,7 +66,7 @@ impl Row<'_> {
         }
         let value = match self.value(cell) {
             // Bytes that are not text get a finding of their own.
-            Value::Unreadable => return self.encoding_fault().is_none().then_some(Flaw::Unreadable),
+            Value::Unreadable => return (!self.is_garbled(cell)).then_some(Flaw::Unreadable),
             // An optional column that the row ends before is not blank, but absent.
             Value::Null => {
                 return (field.required && cell.start < self.size().max(self.extent().least())).then_some(Flaw::Blank);
@@ -117,6 +117,14 @@ impl Row<'_> {
         })
     }
 
+    /// Whether a cell should be text, and is not valid in the file's encoding.
+    fn is_garbled(&self, cell: &Cell) -> bool {
+        let reader = self.reader();
+        self.field(cell).stored().is_none()
+            && !self.rows().is_ascii()
+            && self.ranges(cell).any(|range| reader.decode(&reader.source().bytes()[range]).is_none())
+    }
+
     /// Bytes that are not valid in the file's encoding, or a character that a field's edge cuts in two.
     pub fn encoding_fault(&self) -> Option<Fault> {
         let reader = self.reader();
@@ -124,12 +132,10 @@ impl Row<'_> {
             return None;
         }
         if !reader.dialect().counts_chars && !reader.dialect().is_delimited() && self.record().is_some() {
-            let is_broken = |cell: &&Cell| {
-                self.field(cell).stored().is_none()
-                    && !self.field(cell).shared
-                    && self.ranges(cell).any(|range| reader.decode(&reader.source().bytes()[range]).is_none())
-            };
-            return self.cells().find(is_broken).map(|cell| Fault::Encoding { position: cell.start });
+            return self
+                .cells()
+                .find(|cell| !self.field(cell).shared && self.is_garbled(cell))
+                .map(|cell| Fault::Encoding { position: cell.start });
         }
         reader.decode(self.content()).is_none().then(|| Fault::Encoding {
             position: self.text().chars().take_while(|found| *found != char::REPLACEMENT_CHARACTER).count() as u32,
