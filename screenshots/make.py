@@ -97,7 +97,8 @@ def paint(screen, theme):
             front, back = (back, front) if cell.reverse else (front, back)
             if back != paper:
                 draw.rectangle((x, y, x + CELL[0] - 1, y + CELL[1] - 1), back)
-            draw.text((x, y), cell.data, front, fonts[cell.bold])
+            if cell.data != " ":
+                draw.text((x, y), cell.data, front, fonts[cell.bold])
             if cell.underscore:
                 draw.line((x, y + CELL[1] - 2, x + CELL[0], y + CELL[1] - 2), front)
     return image

@@ -155,3 +155,12 @@ pub fn release(map: &memmap2::Mmap, range: std::ops::Range<usize>) {
     // SAFETY: the map is of a file and is never written to, so the same bytes come back if they are read again.
     _ = unsafe { map.unchecked_advise_range(memmap2::UncheckedAdvice::DontNeed, range.start, range.len()) };
 }
+
+/// Lets the process's other threads go before this one, and before those that it starts.
+pub fn give_way() {
+    // Only Linux keeps a priority for each thread.
+    if cfg!(target_os = "linux") {
+        // SAFETY: changing a priority touches no memory.
+        unsafe { libc::nice(15) };
+    }
+}

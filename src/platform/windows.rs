@@ -39,4 +39,8 @@ impl Caught {
 /// Windows has no job control.
 pub fn suspend() {}
 
+/// Windows trims a process's pages by itself.
 pub fn release(_: &memmap2::Mmap, _: std::ops::Range<usize>) {}
+
+/// Windows favours a thread that input has woken by itself.
+pub fn give_way() {}

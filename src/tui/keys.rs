@@ -1,5 +1,7 @@
 //! Keys by name: `j`, `G`, `ctrl-f`, `shift-tab`, `pagedown`.
 
+use std::collections::BTreeMap;
+
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
 const NAMED: [(&str, KeyCode); 15] = [
@@ -63,5 +65,27 @@ impl Key {
             .or_else(|| rest.parse().ok().map(KeyCode::Char))
             .or_else(|| rest.strip_prefix('f')?.parse().ok().map(KeyCode::F))?;
         Some(KeyEvent::new(code, modifiers).into())
+    }
+}
+
+/// The keys that the user has given to commands of the main screen, by the command's name.
+#[derive(Clone, Default)]
+pub struct Keymap(BTreeMap<String, Vec<String>>);
+
+impl Keymap {
+    pub fn give(&mut self, command: String, keys: Vec<String>) {
+        self.0.insert(command, keys);
+    }
+
+    /// A command's own keys if the user gave it some; otherwise the usual ones that no other has taken.
+    pub fn of(&self, command: &str, usual: &[&'static str]) -> Vec<&str> {
+        match self.0.get(command) {
+            Some(keys) => keys.iter().map(String::as_str).collect(),
+            None => usual.iter().copied().filter(|key| self.owner(key).is_none()).collect(),
+        }
+    }
+
+    pub fn owner(&self, key: &str) -> Option<&String> {
+        self.0.iter().find(|(_, keys)| keys.iter().any(|own| own == key)).map(|(name, _)| name)
     }
 }

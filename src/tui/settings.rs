@@ -4,20 +4,21 @@ use std::collections::BTreeMap;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Deserializer};
 
-use super::Key;
-use super::commands::{self, Command};
 use super::theme::Theme;
+use super::{Key, Keymap, commands};
 use crate::layout::library;
 use crate::layout::spec::OneOrMany;
 use crate::value::text::suggest;
 
 const FILE_NAME: &str = "settings.toml";
 
-#[derive(Default, serde::Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     theme: Option<Theme>,
+    #[serde(deserialize_with = "checked_keys")]
     pub keys: Keymap,
 }
 
@@ -43,47 +44,28 @@ impl Settings {
     }
 }
 
-/// The keys that the user has given to commands of the main screen, by the command's name.
-#[derive(Clone, Default, serde::Deserialize)]
-#[serde(try_from = "BTreeMap<String, OneOrMany<String>>")]
-pub struct Keymap(BTreeMap<String, Vec<String>>);
-
-impl Keymap {
-    /// Its own keys if the user gave it some; otherwise the usual ones that no other command has taken.
-    pub fn of(&self, command: &Command) -> Vec<&str> {
-        match self.0.get(command.name) {
-            Some(keys) => keys.iter().map(String::as_str).collect(),
-            None => command.keys.iter().copied().filter(|key| self.owner(key).is_none()).collect(),
-        }
-    }
-
-    fn owner(&self, key: &str) -> Option<&String> {
-        self.0.iter().find(|(_, keys)| keys.iter().any(|own| own == key)).map(|(name, _)| name)
-    }
+fn checked_keys<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Keymap, D::Error> {
+    keymap(BTreeMap::deserialize(deserializer)?).map_err(serde::de::Error::custom)
 }
 
-impl TryFrom<BTreeMap<String, OneOrMany<String>>> for Keymap {
-    type Error = anyhow::Error;
-
-    fn try_from(written: BTreeMap<String, OneOrMany<String>>) -> Result<Keymap> {
-        let mut keymap = Keymap::default();
-        for (name, keys) in written {
-            if commands::named(&name).is_none() {
-                let remedy = suggest(&name, commands::all().map(|command| command.name));
-                bail!("unknown command `{name}`; {}", remedy.unwrap_or_default());
-            }
-            let checked = keys.as_slice().iter().map(|key| match (Key::named(key), keymap.owner(key)) {
-                (Some(Key { name: own, .. }), _) if own != *key => bail!("write the key `{key}` as `{own}`"),
-                (None, _) => bail!("`{key}` is not a key; write one such as j, G, ctrl-n, pagedown or f2"),
-                _ if key == Key::SUSPEND || matches!(key.as_bytes(), [b'1'..=b'9']) => {
-                    bail!("`{key}` cannot be given to a command: digits start a count, and ctrl-z suspends")
-                }
-                (_, Some(other)) => bail!("`{key}` is given to both `{other}` and `{name}`"),
-                _ => Ok(key.clone()),
-            });
-            let keys = checked.collect::<Result<_>>()?;
-            keymap.0.insert(name, keys);
+fn keymap(written: BTreeMap<String, OneOrMany<String>>) -> Result<Keymap> {
+    let mut keymap = Keymap::default();
+    for (name, keys) in written {
+        if commands::named(&name).is_none() {
+            let remedy = suggest(&name, commands::all().map(|command| command.name));
+            bail!("unknown command `{name}`; {}", remedy.unwrap_or_default());
         }
-        Ok(keymap)
+        let checked = keys.as_slice().iter().map(|key| match (Key::named(key), keymap.owner(key)) {
+            (Some(Key { name: own, .. }), _) if own != *key => bail!("write the key `{key}` as `{own}`"),
+            (None, _) => bail!("`{key}` is not a key; write one such as j, G, ctrl-n, pagedown or f2"),
+            _ if key == Key::SUSPEND || matches!(key.as_bytes(), [b'1'..=b'9']) => {
+                bail!("`{key}` cannot be given to a command: digits start a count, and ctrl-z suspends")
+            }
+            (_, Some(other)) => bail!("`{key}` is given to both `{other}` and `{name}`"),
+            _ => Ok(key.clone()),
+        });
+        let keys = checked.collect::<Result<_>>()?;
+        keymap.give(name, keys);
     }
+    Ok(keymap)
 }

@@ -2,6 +2,7 @@
 
 use std::io::{self, stdout};
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -21,13 +22,19 @@ use crate::layout::LayoutText;
 use crate::platform::{self, Caught, Signal};
 use crate::source::Source;
 
-/// How often the screen catches up with background work, and how often an idle one looks up.
+/// How often the screen catches up with chunks that it lacks, and with other background work, and how often an
+/// idle one looks up.
+const READING_TICK: Duration = Duration::from_millis(2);
 const BUSY_TICK: Duration = Duration::from_millis(30);
 const IDLE_TICK: Duration = Duration::from_millis(250);
+/// How long a key's frame waits for chunks. With the frame before it and its own drawing, that is within 16 ms.
+const PATIENCE: Duration = Duration::from_millis(5);
 /// How long events that are already waiting are taken in before the next frame.
-const BURST: Duration = Duration::from_millis(8);
+const BURST: Duration = Duration::from_millis(3);
 /// A small file is scanned sooner than this, and then its first frame is already its last.
 const FIRST_FRAME_WAIT: Duration = Duration::from_millis(5);
+
+static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 
 /// The terminal is ours while this lives.
 struct Taken;
@@ -35,6 +42,7 @@ struct Taken;
 impl Taken {
     fn new() -> io::Result<Taken> {
         enable_raw_mode()?;
+        IS_TAKEN.store(true, Ordering::Relaxed);
         let taken = Taken;
         execute!(stdout(), EnterAlternateScreen, EnableMouseCapture, EnableBracketedPaste)?;
         Ok(taken)
@@ -47,9 +55,12 @@ impl Drop for Taken {
     }
 }
 
+/// Only once: leaving the alternate screen again would put the cursor back over a panic's message.
 fn give_back() {
-    _ = execute!(stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
-    _ = disable_raw_mode();
+    if IS_TAKEN.swap(false, Ordering::Relaxed) {
+        _ = execute!(stdout(), DisableBracketedPaste, DisableMouseCapture, LeaveAlternateScreen, cursor::Show);
+        _ = disable_raw_mode();
+    }
 }
 
 /// Runs the inspector until the user quits.
@@ -72,7 +83,9 @@ pub fn pick(settings: &Settings) -> Result<Option<Picked>> {
     show(app).map(|()| answer.take())
 }
 
-fn show(mut app: App) -> Result<()> {
+/// Gives an app the terminal until it quits.
+pub fn show(mut app: App) -> Result<()> {
+    app.patience = Some(PATIENCE);
     // A panic's message would be lost on the alternate screen. A job's panic is shown as its error instead.
     let (report, main) = (std::panic::take_hook(), std::thread::current().id());
     std::panic::set_hook(Box::new(move |panic| {
@@ -124,24 +137,38 @@ fn interact(app: &mut App, caught: &Caught) -> Result<Leaving> {
         if let Some(signal) = caught.take() {
             return Ok(Leaving::Signal(signal));
         }
-        if app.tick() || is_stale {
+        is_stale |= app.tick();
+        if let Some(request) = app.request.take() {
+            return Ok(Leaving::Request(request));
+        }
+        if is_stale {
             terminal.draw(|frame| app.draw(frame))?;
         }
         if let Some(text) = app.session.clipboard.take() {
             execute!(stdout(), CopyToClipboard::to_clipboard_from(text))?;
         }
-        is_stale = false;
-        let mut has_event = event::poll(if app.is_busy() { BUSY_TICK } else { IDLE_TICK })?;
-        let since = Instant::now();
-        while has_event {
-            let event = event::read()?;
-            is_stale |= !matches!(event, Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved);
-            app.event(event);
-            if let Some(request) = app.request.take() {
-                return Ok(Leaving::Request(request));
+        is_stale = take_events(app)?;
+    }
+}
+
+/// Waits for events until the next tick is due, and tells whether there were any.
+fn take_events(app: &mut App) -> Result<bool> {
+    let mut wait = match (app.is_unfinished(), app.is_busy()) {
+        (true, _) => READING_TICK,
+        (false, true) => BUSY_TICK,
+        (false, false) => IDLE_TICK,
+    };
+    let mut first = None::<Instant>;
+    while app.request.is_none() && first.is_none_or(|first| first.elapsed() < BURST) && event::poll(wait)? {
+        // With no wait at all, crossterm would not look at what it has already read.
+        wait = Duration::from_micros(50);
+        match event::read()? {
+            Event::Mouse(mouse) if mouse.kind == MouseEventKind::Moved => {}
+            event => {
+                first.get_or_insert_with(Instant::now);
+                app.event(event);
             }
-            // With no wait at all, crossterm would not look at what it has already read.
-            has_event = since.elapsed() < BURST && event::poll(Duration::from_micros(50))?;
         }
     }
+    Ok(first.is_some())
 }

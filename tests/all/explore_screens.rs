@@ -29,7 +29,7 @@ fn sales(height: u16) -> Inspector {
 #[test]
 fn a_table_with_a_parents_field_frozen_a_column_hidden_and_a_sort() {
     let mut inspector = sales(10);
-    assert!(inspector.keys("t ?").text().contains("z           freeze"));
+    assert!(inspector.keys("t ?").text().contains("z           keep the columns up to this one in sight"));
     inspector.keys("esc - +").typing("name").keys("enter z $ s s");
     insta::assert_snapshot!(inspector.picture());
     assert_eq!(inspector.keys("j enter").line(), 2);

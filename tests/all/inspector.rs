@@ -1,10 +1,12 @@
 //! The inspector's main screen and its keys.
 
+use std::time::Duration;
+
 use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
 use reclens::scan::Scanner;
-use reclens::tui::Session;
 use reclens::tui::state::Document;
 use reclens::tui::theme::Theme;
+use reclens::tui::{Key, Session};
 
 use crate::screen::{Inspector, choice, sample};
 
@@ -116,10 +118,8 @@ fn the_last_trailer_shows_before_the_scan_gets_there() {
     let mut scanner = Scanner::new(choice.reader.clone());
     scanner.chunk_bytes = 60;
     // With no refresh, the document has heard nothing from its scan.
-    let declared = Document::with_scanner(choice, scanner)
-        .last_trailer()
-        .into_iter()
-        .map(|control| control.sides.declared.to_string());
+    let document = Document::with_scanner(choice, scanner);
+    let declared = document.last_trailer().iter().map(|control| control.sides.declared.to_string());
     assert_eq!(Vec::from_iter(declared), ["2", "11"]);
 }
 
@@ -135,4 +135,79 @@ fn no_byte_of_the_file_reaches_the_terminal_as_it_is() {
         text.contains("a␛[31m␉b␀¤c␇") && !text.contains(|letter: char| letter.is_control() && letter != '\n'),
         "{text}"
     );
+}
+
+/// No frame waits for any chunk.
+fn hurried() -> Inspector {
+    let mut inspector = payroll();
+    inspector.app.patience = Some(Duration::ZERO);
+    inspector
+}
+
+#[test]
+fn frames_that_wait_for_no_chunk_end_as_those_that_wait() {
+    let keys =
+        Vec::from_iter("j k G g e E } { ] [ % z Z pagedown pageup 7 tab m ' ! = esc n N X c t L H ctrl-y".split(' '));
+    for seed in 0..20 {
+        let (mut random, mut inspectors) = (fastrand::Rng::with_seed(seed), [payroll(), hurried()]);
+        inspectors.iter_mut().for_each(|inspector| _ = inspector.typing("/a").keys("enter"));
+        for _ in 0..40 {
+            let key = *random.choice(&keys).unwrap();
+            let pressed = if "XctL".contains(key) { format!("{key} esc") } else { key.into() };
+            for key in pressed.split(' ') {
+                let [patient, hurried] = inspectors.each_mut().map(|inspector| inspector.keys(key).text());
+                assert_eq!(patient, hurried, "seed {seed}, key {key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn keys_typed_ahead_of_a_read_act_on_the_row_that_it_brings() {
+    let mut inspector = hurried();
+    for name in "G E E 2 k m o down down enter 1 3 j Y".split(' ') {
+        inspector.app.event(Event::Key(Key::named(name).unwrap().event));
+        // Another layout starts another scan, which a move does not wait for.
+        if name == "enter" {
+            inspector.settle();
+        }
+    }
+    assert_eq!(Vec::from_iter(inspector.settle().app.session.marks.values().copied()), [19]);
+    assert_eq!((inspector.line(), inspector.app.session.clipboard.as_deref()), (33, PAYMENTS.lines().last()));
+}
+
+#[test]
+fn a_count_may_be_of_any_size() {
+    let mut inspector = Inspector::new(choice("pay.txt", PAYMENTS.repeat(2_000), PAYROLL), 80, 24);
+    inspector.app.patience = Some(Duration::ZERO);
+    assert_eq!(inspector.keys("2 1 0 0 0 j").line(), 21_001);
+}
+
+#[test]
+fn tab_scrolls_to_its_field_though_a_search_is_on() {
+    let mut inspector = Inspector::new(sample("nacha"), 60, 24);
+    assert_eq!(inspector.typing("\\^5").keys("enter").app.session.left, 0);
+    assert!(inspector.keys("shift-tab").app.session.left > 40);
+}
+
+#[test]
+fn a_group_of_one_row_folds_with_the_group_around_it() {
+    assert_eq!(lines_after(&mut Inspector::new(sample("nacha"), 80, 24), "j j z j"), [2, 3, 2, 10]);
+}
+
+#[test]
+fn a_menu_takes_pasted_text() {
+    assert_eq!(payroll().keys(":").event(Event::Paste("29".into())).keys("enter").line(), 29);
+}
+
+#[test]
+fn a_long_complaint_is_shown_whole() {
+    let text = Inspector::new(sample("nacha"), 30, 24).typing("&amuont").keys("enter").text();
+    assert!(text.contains("unknown field") && text.contains("`amount`?"), "{text}");
+}
+
+#[test]
+fn outputs_that_do_not_fit_the_dialog_are_counted() {
+    let text = Inspector::new(sample("nacha"), 80, 23).keys("x").text();
+    assert_eq!((text.matches("→ nacha-by-type/").count(), text.contains("and 2 more files")), (6, true), "{text}");
 }

@@ -7,6 +7,7 @@ mod columns;
 mod copybooks;
 mod diff;
 mod docs;
+mod every_screen;
 mod explore;
 mod explore_screens;
 mod export;

@@ -1,13 +1,16 @@
-//! The inspector under a Unix shell: pipes, signals, Ctrl-Z, and a file that changes.
+//! The inspector under a Unix shell: pipes, signals, panics, Ctrl-Z, and a file that changes.
 
 use std::process::Command;
 
 use portable_pty::CommandBuilder;
 use reclens::analysis;
 use reclens::source::Source;
+use reclens::tui::state::Job;
+use reclens::tui::theme::Theme;
+use reclens::tui::{self, App, Key, Reaction, Screen, Session};
 
 use crate::pty::Pty;
-use crate::screen::Inspector;
+use crate::screen::{Inspector, sample};
 use crate::support::{BINARY, Folder};
 
 const PATIENTS: &str = include_str!("../../layouts/samples/patients.txt");
@@ -50,6 +53,58 @@ fn ctrl_z_gives_the_terminal_back_until_the_job_is_resumed() {
     assert!(!pty.parser.screen().alternate_screen());
     assert_eq!(folder.read("after"), folder.read("before"));
     assert_eq!(pty.send("\n").wait_for("42 records").send("q").finish(), 0);
+}
+
+/// A screen with a fault in it: `p` panics, and `j` runs a job that does.
+struct Faulty;
+
+impl Screen for Faulty {
+    fn draw(&mut self, _: &mut ratatui::Frame, _: &Session) {}
+
+    fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
+        assert!(key.name != "p", "a fault on the screen");
+        let mut job = Job::<()>::spawn(|_| panic!("a fault in the job"));
+        session.report(job.wait(None).unwrap());
+        Reaction::Close
+    }
+}
+
+/// Runs this same test in a terminal, where it is the inspector with a [`Faulty`] screen open.
+fn with_faulty_screen(test: impl FnOnce(&mut Pty, &dyn Fn() -> bool)) {
+    if std::env::var_os("IS_THE_INSPECTOR").is_some() {
+        let mut app = App::new(Session::new(sample("patients"), Theme::Full));
+        app.react(Reaction::open(Faulty));
+        return tui::show(app).unwrap();
+    }
+    let (folder, mut command) = (Folder::new(), CommandBuilder::new("sh"));
+    let script = r#"stty -g > before; IS_THE_INSPECTOR=1 "$0" --exact "$1" --nocapture; s=$?; stty -g > after; echo ended; exit $s"#;
+    command.args([
+        "-c",
+        script,
+        std::env::current_exe().unwrap().to_str().unwrap(),
+        std::thread::current().name().unwrap(),
+    ]);
+    command.env("RUST_BACKTRACE", "0");
+    test(Pty::spawn(&folder, command).wait_for("42 records"), &|| folder.read("after") == folder.read("before"));
+}
+
+#[test]
+fn a_panic_gives_the_terminal_back_and_its_message_can_be_read() {
+    with_faulty_screen(|pty, has_its_modes_back| {
+        assert_eq!(pty.send("p").wait_for("ended").finish(), 101);
+        let text = pty.parser.screen().contents();
+        assert!(text.contains("\na fault on the screen\n") && has_its_modes_back(), "{text}");
+    });
+}
+
+#[test]
+fn a_panic_in_a_job_is_shown_and_the_inspector_goes_on() {
+    with_faulty_screen(|pty, has_its_modes_back| {
+        pty.send("j").wait_for("a fault in reclens stopped the work: a fault in the job");
+        assert!(pty.parser.screen().alternate_screen() && !pty.parser.screen().contents().contains("panicked"));
+        assert_eq!(pty.send("q").finish(), 0);
+        assert!(has_its_modes_back());
+    });
 }
 
 fn inspect(folder: &Folder, bytes: impl AsRef<[u8]>) -> Inspector {

@@ -219,3 +219,23 @@ fn no_key_fails_at_any_size() {
         }
     }
 }
+
+#[test]
+fn a_layout_saved_elsewhere_closes_the_screens_that_rest_on_the_old_one() {
+    for keys in ["t", "t f", "p", "T enter enter"] {
+        let folder = folder(&right());
+        let mut inspector = open(&folder);
+        inspector.keys("G").keys(keys);
+        folder.write("pay.toml", "[[record]]\nname = \"row\"");
+        shows(inspector.settle(), "the layout has changed");
+    }
+}
+
+#[test]
+fn the_export_dialog_counts_again_under_a_layout_saved_elsewhere() {
+    let folder = folder(&right());
+    let mut inspector = open(&folder);
+    shows(inspector.keys("x up"), "payment.txt");
+    folder.write("pay.toml", "[[record]]\nname = \"row\"");
+    shows(inspector.settle().keys("x"), "row.txt  7 rows");
+}

@@ -15,7 +15,7 @@ pub fn save(session: &mut Session) -> Reaction {
     } else if choice.source != LayoutSource::Inferred {
         session.say(format!("this file is read with {}, so there is no draft", choice.reader.layout().text.label()));
     } else {
-        let path = free_path(choice.reader.source().path());
+        let path = free_path(&session.document.name_parts().0);
         match session.change_layout(|file| file.save(path.clone())) {
             Ok(()) => session.say(format!("saved the inferred layout as {}", path.display())),
             Err(error) => session.warn(format!("{error:#}")),
@@ -25,9 +25,9 @@ pub fn save(session: &mut Session) -> Reaction {
 }
 
 /// The data file's own name, unless that would replace a file or hide another layout.
-fn free_path(data: &Path) -> PathBuf {
-    let (stem, others) = (data.file_stem().unwrap_or_default().to_string_lossy(), library::entries());
+fn free_path(stem: &str) -> PathBuf {
+    let others = library::entries();
     let path = |name: &str| Path::new("layouts").join(format!("{name}.toml"));
     let is_taken = |name: &str| path(name).symlink_metadata().is_ok() || others.iter().any(|other| other.name == name);
-    path(&distinct_name(&safe_name(&stem), is_taken))
+    path(&distinct_name(&safe_name(stem), is_taken))
 }

@@ -1,8 +1,8 @@
 //! Commands that search and filter.
 
-use crate::expr::{Pattern, Property, quoted, spelt_name};
-use crate::tui::screens::Prompt;
+use crate::expr::{Pattern, quoted, spelt_name};
 use crate::tui::state::Way;
+use crate::tui::widgets::Prompt;
 use crate::tui::{Reaction, Session};
 use crate::value::Value;
 
@@ -44,34 +44,9 @@ fn jump(session: &mut Session, way: Way, may_stay: bool) {
     session.go(find, if_none);
 }
 
-/// The names that a filter can use: the fields of the row at the cursor first.
-pub fn names(session: &Session) -> Vec<String> {
-    let records = &session.document.layout().records;
-    let own = session.at().and_then(|at| at.head().kind().record()).map(|record| &records[record]);
-    let bare = own.into_iter().chain(records).flat_map(|record| &record.slots).map(|slot| spelt_name(&slot.name));
-    let qualified = records.iter().filter(|_| records.len() > 1).flat_map(|record| {
-        record.slots.iter().map(|slot| format!("{}.{}", spelt_name(&record.name), spelt_name(&slot.name)))
-    });
-    let names: indexmap::IndexSet<String> =
-        bare.chain(Property::ALL.map(|(name, ..)| name.into())).chain(qualified).collect();
-    names.into_iter().collect()
-}
-
-pub fn ask_filter(session: &mut Session) -> Reaction {
-    let prompt = Prompt::new("& ", |text, session| {
-        if !text.trim().is_empty() {
-            session.push_filter(text).map_err(|mistake| mistake.sentence())?;
-        }
-        Ok(Reaction::Stay)
-    });
-    Reaction::open(prompt.completing(names(session)))
-}
-
 fn toggle_filter(session: &mut Session, filter: &str) -> Reaction {
-    if !session.drop_filter(Some(filter))
-        && let Err(mistake) = session.push_filter(filter)
-    {
-        session.warn(mistake.message);
+    if !session.drop_filter(Some(filter)) {
+        session.offer_filter(filter);
     }
     Reaction::Stay
 }

@@ -2,37 +2,19 @@
 
 mod draft;
 mod find;
+mod help;
 mod motion;
 mod rows;
 
-pub use find::names;
-pub use rows::copy;
-
+use super::screen::{Sections, command, commands_of};
 use super::screens::triage::{causes, edit, explain};
-use super::screens::{changed, explore, export, lists, picker, workbench};
+use super::screens::{changed, explore, export, filter, layouts, workbench};
 use super::state::Way::{Back, Forward};
-use super::{Key, Reaction, Session};
-
-pub struct Command {
-    /// For the palette and for settings.
-    pub name: &'static str,
-    pub keys: &'static [&'static str],
-    pub about: &'static str,
-    pub run: fn(&mut Session) -> Reaction,
-}
-
-pub const fn command(
-    name: &'static str,
-    keys: &'static [&'static str],
-    about: &'static str,
-    run: fn(&mut Session) -> Reaction,
-) -> Command {
-    Command { name, keys, about, run }
-}
+use super::{Command, Key, Reaction, Session};
 
 /// The commands, under their headings.
 #[rustfmt::skip]
-pub const SECTIONS: &[(&str, &[Command])] = &[
+pub const SECTIONS: Sections = &[
     ("Move", &[
         command("down", &["j", "down"], "next row", |session| motion::rows(session, Forward)),
         command("up", &["k", "up"], "previous row", |session| motion::rows(session, Back)),
@@ -69,8 +51,8 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
         command("search-regex", &["\\"], "search for a regular expression", |_| find::ask_search(true)),
         command("next-match", &["n"], "next match", |session| find::next_match(session, Forward)),
         command("previous-match", &["N"], "previous match", |session| find::next_match(session, Back)),
-        command("filter", &["&"], "add a filter, as an expression", find::ask_filter),
-        command("filter-type", &["f"], "show one record type", lists::types),
+        command("filter", &["&"], "add a filter, as an expression", filter::ask),
+        command("filter-type", &["f"], "show one record type", filter::ask_type),
         command("filter-value", &["="], "show rows with this field's value", find::filter_value),
         command("filter-errors", &["!"], "show only rows with errors, or all again", find::filter_errors),
         command("hide-filler", &["F"], "hide or show filler records", find::hide_filler),
@@ -105,11 +87,11 @@ pub const SECTIONS: &[(&str, &[Command])] = &[
     ("View", &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
-        command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, picker::open)),
+        command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, layouts::open)),
         command("reload", &["f5", "ctrl-l"], "read the file again", |session| edit::before_dropping(session, changed::reload)),
         command("save-draft", &["S"], "save the inferred layout in ./layouts", draft::save),
-        command("palette", &[":"], "run a command by name, or go to a line", lists::palette),
-        command("help", &["?", "f1"], "this list", lists::help),
+        command("palette", &[":"], "run a command by name, or go to a line", help::palette),
+        command("help", &["?", "f1"], "this list", help::keys),
         command("quit", &["q", "ctrl-c"], "quit", |session| edit::before_dropping(session, |session| workbench::before_leaving(session, |_| Reaction::Quit))),
     ]),
 ];
@@ -133,11 +115,16 @@ pub const HINTS: &[(&str, &str)] = &[
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
-    SECTIONS.iter().flat_map(|(_, commands)| *commands)
+    commands_of(SECTIONS)
 }
 
 pub fn named(name: &str) -> Option<&'static Command> {
     all().find(|command| command.name == name)
+}
+
+/// The key that runs a command, for a hint.
+pub fn key_of<'a>(name: &str, session: &'a Session) -> Option<&'a str> {
+    named(name)?.keys_in(&session.keys).first().copied()
 }
 
 fn toggle(flag: &mut bool) -> Reaction {
@@ -152,7 +139,7 @@ pub fn press(key: &Key, session: &mut Session) -> Reaction {
         return Reaction::Stay;
     }
     let reaction = all()
-        .find(|command| session.keys.of(command).contains(&key.name.as_str()))
+        .find(|command| command.keys_in(&session.keys).contains(&key.name.as_str()))
         .map(|command| (command.run)(session));
     session.count = None;
     reaction.unwrap_or_default()

@@ -2,20 +2,17 @@
 
 use crate::layout::spec::Severity;
 use crate::scan::GroupId;
-use crate::tui::screens::Prompt;
-use crate::tui::state::{At, Way};
+use crate::tui::state::{At, Reveal, Way};
+use crate::tui::widgets::Prompt;
 use crate::tui::{Reaction, Session};
 
-/// The most rows that a count steps through, so that a key is answered within a frame.
-const MOST_STEPS: u64 = 10_000;
-
 pub fn rows(session: &mut Session, way: Way) -> Reaction {
-    session.move_by(session.count.unwrap_or(1).min(MOST_STEPS) as usize, way, false);
+    session.move_by(session.count.unwrap_or(1), way, false);
     Reaction::Stay
 }
 
 pub fn page(session: &mut Session, way: Way, parts: usize) -> Reaction {
-    session.move_by((session.page.0 / parts).max(1), way, true);
+    session.move_by((session.viewport.rows / parts).max(1) as u64, way, true);
     Reaction::Stay
 }
 
@@ -35,7 +32,8 @@ pub fn ask_line(_: &mut Session) -> Reaction {
 }
 
 pub fn sideways(session: &mut Session, way: Way) -> Reaction {
-    let distance = session.count.map_or((session.page.1 / 4).max(1), |count| count.min(u32::MAX.into()) as usize);
+    let distance =
+        session.count.map_or((session.viewport.characters / 4).max(1), |count| count.min(u32::MAX.into()) as usize);
     session.left = if way == Way::Forward { session.left + distance } else { session.left.saturating_sub(distance) };
     Reaction::Stay
 }
@@ -48,18 +46,15 @@ pub fn row_start(session: &mut Session) -> Reaction {
 pub fn field(session: &mut Session, way: Way) -> Reaction {
     let count = session.at().map_or(0, |at| at.head().cells().count()).max(1);
     session.field = (session.field.min(count - 1) + if way == Way::Forward { 1 } else { count - 1 }) % count;
-    session.wants_field_shown = true;
+    session.reveal = Some(Reveal::Field);
     Reaction::Stay
 }
 
 pub fn finding(session: &mut Session, way: Way) -> Reaction {
     let (from, summary) = (session.cursor, &session.document.summary);
     let severity = if summary.errors == 0 && summary.warnings > 0 { Severity::Warning } else { Severity::Error };
-    let if_none = format!(
-        "no {} {} this row",
-        if severity == Severity::Error { "error" } else { "warning" },
-        if way == Way::Forward { "after" } else { "before" }
-    );
+    let if_none =
+        format!("no {} {} this row", if severity == Severity::Error { "error" } else { "warning" }, way.word());
     session.go(move |session| session.document.next_finding(from, way, severity), if_none);
     Reaction::Stay
 }
@@ -95,15 +90,16 @@ pub fn group(session: &mut Session, way: Way, levels: usize) -> Reaction {
         };
         if number == 0 { Ok(None) } else { document.start_of(GroupId { group, number }) }
     };
-    session.go(find, format!("no such group {} this row", if way == Way::Forward { "after" } else { "before" }));
+    session.go(find, format!("no such group {} this row", way.word()));
     Reaction::Stay
 }
 
 pub fn other_end(session: &mut Session) -> Reaction {
     let (from, id) = (session.cursor, session.at().and_then(|at| group_at(session, &at, 0)));
-    let find = move |session: &Session| match id.map(|id| Ok((id, session.document.end_of(id)?))).transpose()? {
-        Some((id, end)) if end == Some(from) => session.document.start_of(id),
-        found => Ok(found.and_then(|(_, end)| end)),
+    let find = move |session: &Session| {
+        let Some(id) = id else { return Ok(None) };
+        let end = session.document.end_of(id)?;
+        if end == Some(from) { session.document.start_of(id) } else { Ok(end) }
     };
     session.go(find, "this row is in no group");
     Reaction::Stay

@@ -4,10 +4,9 @@ use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::widgets::Paragraph;
 
-use super::popup;
 use super::triage::edit::before_dropping;
 use crate::source::Change;
-use crate::tui::view::parts::wrapped;
+use crate::tui::widgets::{popup, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 
 const WIDTH: usize = 56;
@@ -21,7 +20,7 @@ pub fn reload(session: &mut Session) -> Reaction {
 
 impl Screen for Changed {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
-        let name = session.document.scanner.reader().source().path().file_name().unwrap_or_default().display();
+        let name = session.document.source().path().file_name().unwrap_or_default().display();
         let mut lines =
             wrapped("!", &format!("{name} {} after it was opened.", self.0), session.theme.doubtful(), WIDTH);
         lines.extend(wrapped(" ", "The rows and findings shown no longer hold.", Style::new(), WIDTH));
@@ -32,7 +31,7 @@ impl Screen for Changed {
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
         match key.name.as_str() {
-            "r" | "R" => Reaction::CloseAnd(before_dropping(session, reload).into()),
+            "r" | "R" => before_dropping(session, reload).instead(),
             "esc" | "q" => Reaction::Close,
             _ => Reaction::Stay,
         }

@@ -9,10 +9,9 @@ use indicatif::HumanBytes;
 use ratatui::Frame;
 use ratatui::text::{Line, Span};
 
-use super::{Item, Menu};
 use crate::layout::library;
 use crate::tui::theme::Theme;
-use crate::tui::view::parts::{clip, pad};
+use crate::tui::widgets::{Item, Menu, clip, pad};
 use crate::tui::{Key, Reaction, Screen, Session};
 
 const NAME_WIDTH: usize = 26;
@@ -36,8 +35,13 @@ pub struct Files(Menu);
 struct Entry {
     name: String,
     about: String,
-    /// `Err` for a folder to go to.
-    leads_to: Result<Picked, PathBuf>,
+    leads_to: Target,
+}
+
+#[derive(Clone)]
+enum Target {
+    Picked(Picked),
+    Folder(PathBuf),
 }
 
 /// Folders last, so that in a folder of data the first line is a file.
@@ -46,14 +50,22 @@ fn entries_of(folder: &Path) -> Vec<Entry> {
     let mut entries = Vec::from_iter(found.filter_map(|entry| {
         let (path, name) = (folder.join(entry.file_name()), entry.file_name().to_string_lossy().into_owned());
         Some(match path.metadata().ok()? {
-            about if about.is_dir() => Entry { name: name + "/", about: String::new(), leads_to: Err(path) },
-            about => Entry { name, about: HumanBytes(about.len()).to_string(), leads_to: Ok(Picked::File(path)) },
+            about if about.is_dir() => Entry { name: name + "/", about: String::new(), leads_to: Target::Folder(path) },
+            about => Entry {
+                name,
+                about: format!("{:>11}", HumanBytes(about.len()).to_string()),
+                leads_to: Target::Picked(Picked::File(path)),
+            },
         })
     }));
     entries.retain(|entry| !entry.name.starts_with('.'));
-    entries.sort_by_cached_key(|entry| (entry.leads_to.is_err(), entry.name.to_lowercase()));
+    entries.sort_by_cached_key(|entry| (matches!(entry.leads_to, Target::Folder(_)), entry.name.to_lowercase()));
     let parent = folder.join(".").canonicalize().ok().and_then(|folder| Some(folder.parent()?.to_owned()));
-    entries.extend(parent.map(|parent| Entry { name: "../".into(), about: String::new(), leads_to: Err(parent) }));
+    entries.extend(parent.map(|parent| Entry {
+        name: "../".into(),
+        about: String::new(),
+        leads_to: Target::Folder(parent),
+    }));
     entries
 }
 
@@ -63,7 +75,7 @@ fn samples() -> Vec<Entry> {
     let entry = |(name, bytes): (&'static Path, _)| Entry {
         name: name.display().to_string(),
         about: about(name).unwrap_or_default(),
-        leads_to: Ok(Picked::Sample(name, bytes)),
+        leads_to: Target::Picked(Picked::Sample(name, bytes)),
     };
     library::samples().map(entry).collect()
 }
@@ -74,11 +86,11 @@ fn item(entry: &Entry, theme: Theme, answer: &Answer) -> Item {
     let name = pad(&entry.name, entry.name.chars().count().clamp(NAME_WIDTH, NAME_WIDTH + ABOUT_WIDTH - 10) + 1);
     let about = clip(&entry.about, (NAME_WIDTH + ABOUT_WIDTH + 1).saturating_sub(name.chars().count()));
     Item::new(Line::from_iter([name.into(), Span::styled(about, theme.faint())]), move |_| match leads_to.clone() {
-        Ok(picked) => {
+        Target::Picked(picked) => {
             answer.replace(Some(picked));
             Reaction::Quit
         }
-        Err(folder) => Reaction::open(Files::new(&folder, theme, answer.clone())),
+        Target::Folder(folder) => Reaction::open(Files::new(&folder, theme, answer.clone())),
     })
 }
 
@@ -119,6 +131,10 @@ impl Screen for Files {
             Reaction::Close => Reaction::Stay,
             other => other,
         }
+    }
+
+    fn paste(&mut self, text: &str, session: &mut Session) {
+        self.0.paste(text, session);
     }
 
     fn is_opaque(&self) -> bool {

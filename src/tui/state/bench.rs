@@ -4,11 +4,11 @@
 //! is slower, starts again only when that score is in.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::{Job, LayoutFile, Session};
+use super::{Feed, Job, LayoutFile, Session};
 use crate::analysis::offer::{self, Shift};
 use crate::layout::edit::{Change, Strip};
 use crate::layout::spec::{Framing, LayoutSpec};
@@ -41,12 +41,18 @@ pub struct Bench {
     /// The names of the fields that `score` is of.
     scored: Vec<String>,
     pub offer: Option<Shift>,
-    job: Option<(Job<()>, Arc<Mutex<Score>>)>,
+    job: Option<(Job<()>, Feed<Score>)>,
+    /// The rows around the cursor are still being read.
+    pub(super) lacks_rows: bool,
 }
 
 impl Bench {
     pub fn rows(&self) -> impl ExactSizeIterator<Item = Row<'_>> {
         self.rows.iter().map(|(rows, _)| rows.row(0, &Alone))
+    }
+
+    pub fn selected_row(&self) -> Option<Row<'_>> {
+        self.rows().nth(self.row)
     }
 
     /// The rows that offers rest on.
@@ -98,7 +104,7 @@ impl Session {
     pub fn strip(&self) -> Strip<'_> {
         let (layout, record) = (self.edited_layout(), self.bench.record);
         let fixed = &layout.records[record].shape.fixed;
-        let mut strip = match self.bench.rows().nth(self.bench.row) {
+        let mut strip = match self.bench.selected_row() {
             Some(row) => Strip::new(layout, record, row.cells(), row.size()),
             None => Strip::new(layout, record, fixed.cells.iter(), 0),
         };
@@ -115,6 +121,14 @@ impl Session {
     }
 
     pub fn show_near_rows(&mut self) {
+        let near = self.document.pace.attempt(|| self.near_rows());
+        self.bench.lacks_rows = near.is_err();
+        let found = near.unwrap_or_default();
+        self.bench.row = found.partition_point(|(offset, _)| *offset < self.cursor.offset);
+        self.show_rows(&found, None);
+    }
+
+    fn near_rows(&self) -> Vec<Found> {
         let (kind, cursor, mut found) = (Kind::of(self.bench.record), self.cursor, Vec::new());
         let chunks = (cursor.chunk..self.document.chunk_count()).take(NEAR_CHUNKS);
         for chunk in chunks.map_while(|index| self.document.chunk(index).ok()) {
@@ -127,8 +141,7 @@ impl Session {
                 break;
             }
         }
-        self.bench.row = found.partition_point(|(offset, _)| *offset < cursor.offset);
-        self.show_rows(&found, None);
+        found
     }
 
     pub fn show_rows(&mut self, found: &[Found], showing: Option<String>) {
@@ -164,24 +177,28 @@ impl Session {
         }
         let (scanner, record) = (Scanner::new(self.layout_file.choice.reader.clone()), self.bench.record);
         self.bench.scored = scanner.layout().records[record].fields.iter().map(|field| field.name.clone()).collect();
-        let feed = Arc::new(Mutex::new(Score::default()));
+        let feed = Feed::<Score>::default();
         let own = feed.clone();
         let job = Job::spawn(move |work| {
             work.scanner(&scanner).score(record, |score| {
-                let mut feed = own.lock().unwrap_or_else(PoisonError::into_inner);
-                if feed.share == 0.0 || score.share == 1.0 {
-                    feed.clone_from(score);
-                }
+                own.add(|news| {
+                    if news.share == 0.0 || score.share == 1.0 {
+                        news.clone_from(score)
+                    }
+                })
             })
         });
         (self.bench.score, self.bench.job) = (Score::default(), Some((job, feed)));
     }
 
-    /// Takes in the score so far.
-    pub fn follow_score(&mut self) {
-        let Some((job, feed)) = &mut self.bench.job else { return };
-        let ended = job.poll();
-        let score = std::mem::take(&mut *feed.lock().unwrap_or_else(PoisonError::into_inner));
+    /// Takes in the rows and the score so far. Tells whether either was awaited.
+    pub(super) fn follow_score(&mut self) -> bool {
+        if self.bench.lacks_rows {
+            self.show_near_rows();
+            return true;
+        }
+        let Some((job, feed)) = &mut self.bench.job else { return false };
+        let (ended, score) = (job.poll(), feed.take());
         if score.share > 0.0 {
             if self.bench.rows.is_empty() {
                 self.show_rows(&score.rows.first, None);
@@ -191,10 +208,9 @@ impl Session {
         if let Some(ended) = ended {
             self.bench.job = None;
             self.catch_up();
-            if let Err(error) = ended {
-                self.warn(format!("{error:#}"));
-            }
+            self.report(ended);
         }
+        true
     }
 
     /// Gives the inspector the layout as it is now.
@@ -238,7 +254,7 @@ impl Session {
     /// Moves the inspector's cursor to the selected row.
     pub fn cursor_to_bench(&mut self) {
         if let Some((offset, _)) = self.bench.found(self.bench.row) {
-            self.go(move |session| session.document.spot_at(offset), "");
+            self.go_to_offset(offset);
         }
     }
 

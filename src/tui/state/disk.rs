@@ -20,7 +20,7 @@ impl Disk {
 impl Session {
     /// Looks at the file, and gives the first change to it, once.
     pub fn notice_change(&mut self) -> Option<Change> {
-        let change = self.document.scanner.reader().source().verify().err()?.change;
+        let change = self.document.source().verify().err()?.change;
         self.disk.change.replace(change).is_none().then_some(change)
     }
 

@@ -1,104 +1,22 @@
-//! An open file: its background scan, the sparse index that the scan leaves, and the chunks on screen.
+//! An open file: its background scan, and the way to any row, group or finding in it.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
+use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Job;
+use anyhow::Result;
+
+use super::index::{Index, News};
+use super::pace::{Edition, Shelf, Weighed};
+use super::{At, Feed, Job, Pace, Pending, Reach, Spot, Way};
 use crate::analysis::Choice;
 use crate::layout::Layout;
 use crate::layout::spec::Severity;
-use crate::record::{Context, Row};
-use crate::scan::{Checkpoint, Chunk, Control, Finding, GroupId, Late, Scanner, Summary};
-
-/// The most rows that cached chunks may hold, with a finding or four delimiters weighing as more rows.
-const CACHED_ROWS: usize = 400_000;
-
-/// Where a row is: its chunk, and the offset at which it starts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Spot {
-    pub chunk: usize,
-    pub offset: usize,
-}
-
-/// A row, with the chunk that knows all about it.
-#[derive(Clone)]
-pub struct At {
-    pub chunk: Rc<Chunk>,
-    pub index: usize,
-}
-
-impl At {
-    pub fn row(&self) -> Row<'_> {
-        self.chunk.row(self.index)
-    }
-
-    /// The record that it is part of: itself, unless it is a continuation.
-    pub fn head(&self) -> Row<'_> {
-        self.chunk.row(self.chunk.head_of(self.index))
-    }
-
-    pub fn spot(&self) -> Spot {
-        Spot { chunk: self.chunk.entry().index, offset: self.chunk.rows().offset(self.index) }
-    }
-}
-
-/// The answer lies where background work has not yet been.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pending;
-
-/// Something found, or known not to be there, or not known yet.
-pub type Reach<T> = Result<Option<T>, Pending>;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Way {
-    Back,
-    Forward,
-}
-
-impl Way {
-    /// The numbers in a range, in this direction.
-    pub fn along(self, range: Range<usize>) -> impl Iterator<Item = usize> {
-        range
-            .clone()
-            .map(move |number| if self == Way::Forward { number } else { range.start + range.end - 1 - number })
-    }
-
-    /// The offsets that lie this way from one.
-    pub fn beyond(self, offset: usize) -> Range<usize> {
-        if self == Way::Forward { offset + 1..usize::MAX } else { 0..offset }
-    }
-
-    /// The first of these offsets, which are in order, that lies this way from `offset`.
-    pub fn nearest(self, mut offsets: impl DoubleEndedIterator<Item = usize>, offset: usize) -> Option<usize> {
-        if self == Way::Forward {
-            offsets.find(|other| *other > offset)
-        } else {
-            offsets.rfind(|other| *other < offset)
-        }
-    }
-}
-
-/// What the scan leaves of one chunk.
-struct Page {
-    entry: Checkpoint,
-    end: usize,
-    /// By severity: a bit for each 64th of the chunk that has a finding.
-    findings: [u64; 2],
-}
-
-/// What the scan has done that the screen has not yet taken.
-#[derive(Default)]
-struct Feed {
-    pages: Vec<Page>,
-    findings: Vec<Finding>,
-    controls: Vec<Control>,
-    /// Filled again whenever it has been taken.
-    summary: Option<Summary>,
-}
+use crate::record::{Context, Reader};
+use crate::scan::{Checkpoint, Chunk, Control, Depth, Finding, GroupId, Scanner, Summary};
+use crate::source::Source;
 
 pub struct Document {
     /// It differs for each document opened, so that what was worked out for one is not shown for another.
@@ -109,12 +27,18 @@ pub struct Document {
     pub summary: Summary,
     /// Why the scan stopped short, if it did.
     pub failure: Option<String>,
+    pub pace: Rc<Pace>,
     scan: Job<Summary>,
-    feed: Arc<Mutex<Feed>>,
-    pages: Vec<Page>,
-    late: Arc<Late>,
-    /// Most recently used last.
-    cache: RefCell<VecDeque<Rc<Chunk>>>,
+    feed: Feed<News>,
+    index: Index,
+    chunks: Shelf<Chunk>,
+    last_trailer: OnceCell<Vec<Control>>,
+}
+
+impl Weighed for Chunk {
+    fn weight(&self) -> usize {
+        self.rows().len() + 3 * self.findings().len() + 6 * self.controls().len() + self.rows().delimiter_count() / 4
+    }
 }
 
 impl Document {
@@ -126,43 +50,46 @@ impl Document {
 
     pub fn with_scanner(choice: Choice, scanner: Scanner) -> Document {
         static OPENED: AtomicU64 = AtomicU64::new(0);
-        let feed = Arc::new(Mutex::new(Feed::default()));
-        let (own_scanner, own_feed) = (scanner.clone(), feed.clone());
+        let ((index, mut reporter), feed) = (Index::new(scanner.size()), Feed::default());
+        let (own_scanner, own_feed) = (scanner.brief(), feed.clone());
         let scan = Job::spawn(move |work| {
-            let mut fed = (0, 0);
-            work.scanner(&own_scanner.brief()).follow(|chunk, summary| {
-                let (start, end, mut findings) = (chunk.rows().start(), chunk.rows().end(), [0; 2]);
-                chunk.findings().iter().for_each(|finding| {
-                    findings[finding.severity as usize] |=
-                        1 << ((finding.offset - start) * 64 / (end - start).max(1)).min(63)
-                });
-                let mut feed = own_feed.lock().unwrap_or_else(PoisonError::into_inner);
-                feed.pages.push(Page { entry: chunk.entry().clone(), end, findings });
-                let (findings, controls) = summary.late.since(&mut fed);
-                feed.findings.extend_from_slice(findings);
-                feed.controls.extend_from_slice(controls);
-                if feed.summary.is_none() || summary.is_complete {
-                    feed.summary = Some(summary.snapshot());
-                }
-            })
+            work.scanner(&own_scanner)
+                .follow(|chunk, summary| own_feed.add(|news| reporter.report(chunk, summary, news)))
         });
-        let summary = Summary::new(scanner.layout(), 0);
         Document {
             id: OPENED.fetch_add(1, Ordering::Relaxed),
             choice,
+            summary: Summary::new(scanner.layout(), 0),
             scanner,
-            summary,
             failure: None,
+            pace: Rc::default(),
             scan,
             feed,
-            pages: Vec::new(),
-            late: Arc::default(),
-            cache: RefCell::default(),
+            index,
+            chunks: Shelf::default(),
+            last_trailer: OnceCell::new(),
         }
     }
 
     pub fn layout(&self) -> &Arc<Layout> {
         self.scanner.layout()
+    }
+
+    pub fn reader(&self) -> &Arc<Reader> {
+        self.scanner.reader()
+    }
+
+    pub fn source(&self) -> &Source {
+        self.reader().source()
+    }
+
+    /// The input's name without its extension, and that extension, for naming what is made of it.
+    pub fn name_parts(&self) -> (String, String) {
+        let name = self.source().name();
+        let stem = name.file_stem().filter(|stem| *stem != crate::source::STANDARD_INPUT);
+        let text =
+            |part: Option<&std::ffi::OsStr>, usual: &str| part.map_or(usual.into(), |part| part.display().to_string());
+        (text(stem, "input"), text(name.extension(), "txt"))
     }
 
     pub fn is_scanning(&self) -> bool {
@@ -171,54 +98,30 @@ impl Document {
 
     /// Ends the scan early, for a document that is about to be replaced.
     pub fn stop(&self) {
-        self.scan.cancel().cancel();
+        self.scan.cancel();
     }
 
-    /// Verdicts on groups that span chunks, as far as the scan has come.
-    pub fn late(&self) -> &Arc<Late> {
-        &self.late
-    }
-
-    /// A scanner for further passes over the file, whose chunks know their late verdicts. Those are all
-    /// there only once the scan has ended.
+    /// A scanner for further passes over the file. Once the scan has ended, its chunks know their late verdicts.
     pub fn informed_scanner(&self) -> Scanner {
-        Scanner { late: Some(self.late.clone()), ..self.scanner.clone() }
+        Scanner { late: (!self.is_scanning()).then(|| self.index.late.clone()), ..self.scanner.clone() }
     }
 
     /// Takes in what the scan has done. Tells whether it was running.
     pub fn refresh(&mut self) -> bool {
         let was_scanning = self.is_scanning();
-        if let Some(Err(error)) = self.scan.poll() {
-            self.failure = Some(format!("{error:#}"));
-        }
-        let (mut feed, known) = (self.feed.lock().unwrap_or_else(PoisonError::into_inner), self.late.finding_count());
-        self.pages.append(&mut feed.pages);
-        if let Some(summary) = feed.summary.take() {
+        let failure = self.scan.poll().and_then(Result::err).map(|error| format!("{error:#}"));
+        self.failure = self.failure.take().or(failure).or(self.chunks.take_failure());
+        let mut news = self.feed.take();
+        if let Some(summary) = news.summary.take() {
             self.summary = summary;
         }
-        let Feed { findings, controls, .. } = &mut *feed;
-        if !findings.is_empty() || !controls.is_empty() {
-            Arc::make_mut(&mut self.late).extend(findings.drain(..), controls.drain(..));
-        }
-        let is_current = |chunk: &Chunk| {
-            let has_news = || {
-                self.late
-                    .findings_in(chunk.rows().start()..chunk.rows().end())
-                    .any(|finding| !chunk.findings().contains(finding))
-            };
-            if chunk.is_placed() {
-                known == self.late.finding_count() || !has_news()
-            } else {
-                chunk.entry().index >= self.pages.len()
-            }
-        };
-        self.cache.get_mut().retain(|chunk| is_current(chunk));
+        self.index.take_in(news);
         was_scanning
     }
 
     /// How many chunks hold rows that can be shown.
     pub fn chunk_count(&self) -> usize {
-        if self.is_scanning() { self.scanner.chunk_count() } else { self.pages.len().max(1) }
+        if self.is_scanning() { self.scanner.chunk_count() } else { self.index.pages.len().max(1) }
     }
 
     /// `Ok(None)` once the scan has ended; before then, anything not yet found may still come.
@@ -226,34 +129,26 @@ impl Document {
         if self.is_scanning() { Err(Pending) } else { Ok(None) }
     }
 
-    /// A chunk as the scan saw it or, before the scan gets there, as far as it can be guessed.
-    pub fn chunk(&self, index: usize) -> Result<Rc<Chunk>, Pending> {
-        let mut cache = self.cache.borrow_mut();
-        let cached = cache.iter().position(|chunk| chunk.entry().index == index).and_then(|place| cache.remove(place));
-        let chunk = match cached {
-            Some(chunk) => chunk,
-            None => {
-                let scanner = self.informed_scanner();
-                let entry = self
-                    .pages
-                    .get(index)
-                    .map(|page| page.entry.clone())
-                    .or_else(|| (index == 0).then(|| scanner.start()));
-                Rc::new(entry.map_or_else(|| scanner.guess(index), |entry| scanner.derive(&entry).ok()).ok_or(Pending)?)
-            }
-        };
-        cache.push_back(chunk.clone());
-        let weight = |chunk: &Rc<Chunk>| {
-            2_000
-                + chunk.rows().len()
-                + 3 * chunk.findings().len()
-                + 6 * chunk.controls().len()
-                + chunk.rows().delimiter_count() / 4
-        };
-        while cache.len() > 2 && cache.iter().map(weight).sum::<usize>() > CACHED_ROWS {
-            cache.pop_front();
-        }
-        Ok(chunk)
+    /// It changes whenever reading the chunk again would tell more.
+    pub fn edition(&self, chunk: usize) -> Edition {
+        Edition { chunk, late: self.index.pages.get(chunk).map(|page| page.late).or((chunk == 0).then_some(0)) }
+    }
+
+    /// The work that reads a chunk as the scan saw it or, before the scan gets there, as far as it can be guessed.
+    pub(super) fn reader_of(
+        &self,
+        chunk: usize,
+        depth: Depth,
+    ) -> impl FnOnce() -> Result<Option<Chunk>> + Send + use<> {
+        let page = self.index.pages.get(chunk);
+        let late = page.map(|page| Arc::new(self.index.late_on(page)));
+        let scanner = Scanner { depth, late, ..self.scanner.clone() };
+        let entry = page.map(|page| page.entry.clone()).or_else(|| (chunk == 0).then(|| scanner.start()));
+        move || entry.map_or_else(|| Ok(scanner.guess(chunk)), |entry| scanner.derive(&entry).map(Some))
+    }
+
+    pub fn chunk(&self, chunk: usize) -> Result<Rc<Chunk>, Pending> {
+        self.chunks.get(self.edition(chunk), &self.pace, || self.reader_of(chunk, self.scanner.depth))
     }
 
     /// The row at a spot; `None` in an empty file.
@@ -265,7 +160,7 @@ impl Document {
     /// The first row, going one way, of these chunks.
     fn edge(&self, chunks: Range<usize>, way: Way) -> Reach<Spot> {
         let may_have_rows =
-            |index: &usize| self.pages.get(*index).is_none_or(|page| page.entry.offset < page.end || *index == 0);
+            |index: &usize| self.index.pages.get(*index).is_none_or(|page| page.entry.offset < page.end || *index == 0);
         for (tried, index) in way.along(chunks).filter(may_have_rows).enumerate() {
             let chunk = self.chunk(index)?;
             if let Some(index) = way.along(0..chunk.rows().len()).next() {
@@ -296,14 +191,15 @@ impl Document {
         }
     }
 
+    /// Where a row at this offset would be, with nothing read to make sure.
+    pub fn spot_near(&self, offset: usize) -> Spot {
+        let guessed = (offset / self.scanner.chunk_bytes).min(self.chunk_count() - 1);
+        Spot { chunk: self.index.chunk_at(offset).unwrap_or(guessed), offset }
+    }
+
     /// The row that holds an offset, or the nearest.
     pub fn spot_at(&self, offset: usize) -> Reach<Spot> {
-        let known = self.pages.partition_point(|page| page.end <= offset);
-        let index = if known < self.pages.len() {
-            known
-        } else {
-            (offset / self.scanner.chunk_bytes).min(self.chunk_count() - 1)
-        };
+        let index = self.spot_near(offset).chunk;
         let chunk = self.chunk(index)?;
         match chunk.rows().is_empty() || index > 0 && offset < chunk.rows().start() {
             true => self.edge(0..index, Way::Back),
@@ -316,7 +212,7 @@ impl Document {
         if line > self.summary.lines && self.is_scanning() {
             return Err(Pending);
         }
-        let chunk = self.chunk(self.pages.partition_point(|page| page.entry.line <= line).saturating_sub(1))?;
+        let chunk = self.chunk(self.index.chunk_before(|entry| entry.line > line))?;
         match (0..chunk.rows().len()).rfind(|row| chunk.line(*row) <= Some(line.max(1))) {
             Some(index) => Ok(Some(At { chunk, index }.spot())),
             None => self.first(Way::Back),
@@ -325,61 +221,36 @@ impl Document {
 
     /// The nearest row that way with a finding of this severity.
     pub fn next_finding(&self, from: Spot, way: Way, severity: Severity) -> Reach<Spot> {
-        let chunks = if way == Way::Forward { from.chunk..self.pages.len() } else { 0..from.chunk + 1 };
-        let late = self.late.findings_in(way.beyond(from.offset)).filter(|finding| finding.severity == severity);
-        let late = way.nearest(late.map(|finding| finding.offset), from.offset);
-        let mut own = None;
-        for index in way.along(chunks) {
-            if index == from.chunk || self.pages.get(index).ok_or(Pending)?.findings[severity as usize] != 0 {
-                let chunk = self.chunk(index)?;
-                own = way.nearest(
-                    chunk
-                        .findings()
-                        .iter()
-                        .filter(|finding| finding.severity == severity)
-                        .map(|finding| finding.offset),
-                    from.offset,
-                );
-                if own.is_some() {
-                    break;
-                }
+        let pages = &self.index.pages;
+        for index in way.along(if way == Way::Forward { from.chunk..pages.len() } else { 0..from.chunk + 1 }) {
+            if index != from.chunk && !pages.get(index).ok_or(Pending)?.has_findings(severity) {
+                continue;
+            }
+            let (chunk, is_wanted) = (self.chunk(index)?, |finding: &&Finding| finding.severity == severity);
+            let split =
+                |offset| chunk.findings().split_at(chunk.findings().partition_point(|finding| finding.offset < offset));
+            let found = match way {
+                Way::Forward => split(from.offset + 1).1.iter().find(is_wanted),
+                Way::Back => split(from.offset).0.iter().rfind(is_wanted),
+            };
+            if let Some(finding) = found {
+                return self.spot_at(finding.offset);
             }
         }
-        match own.into_iter().chain(late).min_by_key(|offset| offset.abs_diff(from.offset)) {
-            Some(offset) => self.spot_at(offset),
-            None => self.nothing(),
-        }
+        self.nothing()
     }
 
     /// The worst finding in each of so many equal parts of the file.
     pub fn findings_by_part(&self, parts: usize) -> Vec<Option<Severity>> {
-        let mut worst = vec![None; parts];
-        let part = |offset: usize| (offset * parts / self.scanner.size().max(1)).min(parts.saturating_sub(1));
-        let mut mark = |offset: usize, severity: Severity| {
-            if let Some(worst) = worst.get_mut(part(offset)) {
-                *worst = Some(severity.min(worst.unwrap_or(severity)));
-            }
-        };
-        for (page, severity) in self.pages.iter().flat_map(|page| [(page, Severity::Error), (page, Severity::Warning)])
-        {
-            let (start, bits) = (page.entry.offset, page.findings[severity as usize]);
-            let sixty_fourths = if part(start) == part(page.end) { 0..usize::from(bits != 0) } else { 0..64 };
-            let is_marked = |bit: &usize| sixty_fourths.len() == 1 || bits >> bit & 1 == 1;
-            sixty_fourths
-                .clone()
-                .filter(is_marked)
-                .for_each(|bit| mark(start + (page.end - start) * (2 * bit + 1) / 128, severity));
-        }
-        self.late.findings_in(0..usize::MAX).for_each(|finding| mark(finding.offset, finding.severity));
-        worst
+        self.index.findings_by_part(parts)
     }
 
     /// The chunk in which a group starts (`Way::Back`) or ends, and its place among that chunk's instances.
     fn instance(&self, id: GroupId, way: Way) -> Reach<(Rc<Chunk>, usize)> {
-        let is_after = |page: &Page| {
-            if way == Way::Back { page.entry.started(id.group) >= id.number } else { page.entry.is_past(id) }
+        let is_after = |entry: &Checkpoint| {
+            if way == Way::Back { entry.started(id.group) >= id.number } else { entry.is_past(id) }
         };
-        let chunk = self.chunk(self.pages.partition_point(|page| !is_after(page)).saturating_sub(1))?;
+        let chunk = self.chunk(self.index.chunk_before(is_after))?;
         match chunk
             .instances()
             .iter()
@@ -419,27 +290,23 @@ impl Document {
 
     /// The settled controls of one group that holds a row, or with `None` of the whole file.
     pub fn controls_of(&self, at: &At, scope: Option<GroupId>) -> Vec<Control> {
-        at.chunk
-            .controls()
-            .iter()
-            .chain(self.late.controls())
-            .filter(|control| control.scope == scope)
-            .take(self.scanner.limit)
-            .cloned()
-            .collect()
+        let own = at.chunk.controls().iter().filter(|control| control.scope == scope);
+        own.chain(self.index.late_controls(scope)).take(self.scanner.limit).cloned().collect()
     }
 
     /// What the last trailer declares, read from the end of the file without waiting for the scan.
-    pub fn last_trailer(&self) -> Vec<Control> {
-        let chunks = (0..self.chunk_count()).rev().take(2).filter_map(|index| self.chunk(index).ok());
+    pub fn last_trailer(&self) -> &[Control] {
         let declared = |chunk: Rc<Chunk>| {
             let last = chunk.waiting().map(|control| control.offset).max()?;
             Some(chunk.waiting().filter(|control| control.offset == last).collect())
         };
-        if self.layout().checks.iter().any(|check| check.waits) {
-            chunks.into_iter().find_map(declared).unwrap_or_default()
-        } else {
-            Vec::new()
+        let mut chunks = (0..self.chunk_count()).rev().take(2).filter_map(|index| self.chunk(index).ok());
+        if self.last_trailer.get().is_none()
+            && self.layout().checks.iter().any(|check| check.waits)
+            && let Ok(controls) = self.pace.attempt(|| chunks.find_map(declared))
+        {
+            _ = self.last_trailer.set(controls.unwrap_or_default());
         }
+        self.last_trailer.get().map_or(&[], Vec::as_slice)
     }
 }

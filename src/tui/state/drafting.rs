@@ -21,16 +21,13 @@ impl Session {
             return Ok(Session::new(choose(source, wanted, overrides)?, theme));
         }
         let (started, own) = (Instant::now(), (source.clone(), overrides.to_vec()));
-        let mut job = Job::spawn(move |_| choose(&own.0, None, &own.1));
+        let mut job = Job::urgent(move |_| choose(&own.0, None, &own.1));
         let reason = Some("a layout is still being chosen or inferred".into());
         let bare =
             bare_rows(source, overrides).and_then(|text| Choice::new(source, text, LayoutSource::Inferred, reason));
         // Some `--set` values suit only the layout that is to come.
-        while started.elapsed() < WAIT || bare.is_err() {
-            if let Some(choice) = job.poll() {
-                return Ok(Session::new(choice?, theme));
-            }
-            std::thread::sleep(WAIT / 40);
+        if let Some(choice) = job.wait(bare.is_ok().then_some(started + WAIT)) {
+            return Ok(Session::new(choice?, theme));
         }
         let mut session = Session::new(bare?, theme);
         session.drafting = Some(job);
@@ -42,7 +39,12 @@ impl Session {
         let Some(result) = self.drafting.as_mut().and_then(Job::poll) else { return false };
         self.drafting = None;
         match result {
-            Ok(choice) => self.reopen_keeping_goal(choice),
+            Ok(choice) => {
+                // A jump to a line, or to the end, means the same under any layout.
+                let goal = self.goal.take();
+                self.reopen(choice);
+                self.goal = goal.or(self.goal.take());
+            }
             Err(error) => self.warn(format!("no layout could be inferred: {error:#}")),
         }
         true

@@ -77,7 +77,7 @@ impl Session {
     }
 
     fn apply(&mut self, steps: Vec<Step>, notice: String) {
-        let shown = self.document.scanner.reader().source();
+        let shown = self.document.source();
         let original = self.edits.versions.get_or_insert_with(|| (shown.clone(), shown.clone())).0.clone();
         self.start("editing…", || {
             Job::spawn(move |_| {
@@ -93,7 +93,7 @@ impl Session {
 
     /// Writes the file as it is shown, which must not be to the input.
     pub fn save_edits(&mut self, path: PathBuf, force: bool) -> Result<()> {
-        let source = self.document.scanner.reader().source().clone();
+        let source = self.document.source().clone();
         Staged::check(&path, source.path(), force)?;
         let save = move |work: &super::Work| {
             let (staged, mut file) = Staged::create(&path, source.path(), force)?;
@@ -110,7 +110,7 @@ impl Session {
 
     /// Takes in an edit or a save that has ended, and tells whether there was one.
     pub(super) fn finish_edit(&mut self) -> bool {
-        let reader = self.document.scanner.reader();
+        let reader = self.document.reader();
         if self.edits.versions.as_ref().is_some_and(|(_, shown)| !std::ptr::eq(shown.bytes(), reader.source().bytes()))
         {
             // The file was read again, so the edits were of other bytes.
@@ -118,9 +118,8 @@ impl Session {
         }
         let Some(done) = self.edits.job.as_mut().and_then(Job::poll) else { return false };
         self.edits.job = None;
-        if let Err(error) = done.and_then(|done| self.take_in(done)) {
-            self.warn(format!("{error:#}"));
-        }
+        let taken = done.and_then(|done| self.take_in(done));
+        self.report(taken);
         true
     }
 

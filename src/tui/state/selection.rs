@@ -1,20 +1,31 @@
 //! The rows that a filter or a search picks out, found in the background.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
 use std::rc::Rc;
-use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Document, Job, Pending, Reach, Spot, Way};
+use super::pace::{Shelf, Weighed};
+use super::{Document, Feed, Job, Pending, Reach, Spot, Way};
 use crate::scan::{Chunk, Filter, Scanner};
 
 /// A chunk with at most this many rows picked lists them, so that stepping through need not read it.
 const LISTED: usize = 32;
-const CACHED_CHUNKS: usize = 8;
+/// How many chunks that the sweep has not reached are looked through for the next row.
+const CHUNKS_AHEAD: usize = 2;
 
-enum Picked {
-    Few(Box<[usize]>),
-    Many(usize),
+/// Where the picked rows of one chunk start.
+type Offsets = Box<[usize]>;
+
+impl Weighed for Offsets {
+    fn weight(&self) -> usize {
+        self.len()
+    }
+}
+
+/// What the sweep found in one chunk.
+#[derive(Default)]
+struct Picked {
+    count: usize,
+    /// Empty if there are more than [`LISTED`].
+    offsets: Offsets,
 }
 
 pub struct Selection {
@@ -24,17 +35,15 @@ pub struct Selection {
     pub failure: Option<String>,
     /// `None` until it can start.
     sweep: Option<Job<()>>,
-    feed: Arc<Mutex<Vec<Picked>>>,
+    feed: Feed<Vec<Picked>>,
     /// By chunk.
     picked: Vec<Picked>,
-    /// The offsets in chunks that have many, or that the sweep has not reached.
-    cache: RefCell<VecDeque<(usize, Rc<[usize]>)>>,
+    /// For chunks that have many, or that the sweep has not reached.
+    unlisted: Shelf<Offsets>,
 }
 
-fn offsets(filter: &Filter, chunk: &Chunk, rows: &mut Vec<u32>) -> impl ExactSizeIterator<Item = usize> {
-    rows.clear();
-    filter.select(chunk, rows);
-    rows.iter().map(|row| chunk.rows().offset(*row as usize))
+fn offsets(chunk: &Chunk, rows: &[u32]) -> Offsets {
+    rows.iter().map(|row| chunk.rows().offset(*row as usize)).collect()
 }
 
 impl Selection {
@@ -44,9 +53,9 @@ impl Selection {
             count: 0,
             failure: None,
             sweep: None,
-            feed: Arc::default(),
+            feed: Feed::default(),
             picked: Vec::new(),
-            cache: RefCell::default(),
+            unlisted: Shelf::default(),
         };
         selection.refresh(document);
         selection
@@ -59,93 +68,73 @@ impl Selection {
     /// Takes in what the sweep has done. Tells whether it was busy.
     pub fn refresh(&mut self, document: &Document) -> bool {
         let was_busy = self.is_busy();
-        match &mut self.sweep {
-            // A row's status is final only when the scan has ended.
-            None if self.filter.query.reads_status() && document.is_scanning() => {}
-            None => self.start(document),
-            Some(sweep) => {
-                self.failure =
-                    sweep.poll().and_then(Result::err).map(|error| format!("{error:#}")).or(self.failure.take())
-            }
+        // A row's status is final only when the scan has ended.
+        if self.sweep.is_none() && !(self.filter.query.reads_status() && document.is_scanning()) {
+            self.sweep = Some(self.start(document));
         }
-        for picked in self.feed.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-            self.count += match &picked {
-                Picked::Few(offsets) => offsets.len(),
-                Picked::Many(count) => *count,
-            } as u64;
-            self.picked.push(picked);
-        }
-        if document.is_scanning() || was_busy {
-            self.cache.get_mut().clear();
-        }
+        let failure = self.sweep.as_mut().and_then(|sweep| sweep.poll()?.err()).map(|error| format!("{error:#}"));
+        self.failure = self.failure.take().or(failure).or(self.unlisted.take_failure());
+        let news = self.feed.take();
+        self.count += news.iter().map(|picked| picked.count as u64).sum::<u64>();
+        self.picked.extend(news);
         was_busy
     }
 
-    fn start(&mut self, document: &Document) {
+    fn start(&self, document: &Document) -> Job<()> {
         let (filter, feed) = (self.filter.clone(), self.feed.clone());
-        let scanner = Scanner {
-            depth: filter.query.depth(),
-            late: filter.query.reads_status().then(|| document.late().clone()),
-            ..document.scanner.clone()
-        }
-        .for_text_of(&filter);
-        self.sweep = Some(Job::spawn(move |work| {
-            let pick = |chunk: &Chunk, (rows, picked): &mut (Vec<u32>, Option<Picked>)| {
-                let offsets = offsets(&filter, chunk, rows);
-                *picked = Some(if offsets.len() <= LISTED {
-                    Picked::Few(offsets.collect())
-                } else {
-                    Picked::Many(offsets.len())
-                });
+        let scanner = if filter.query.reads_status() { document.informed_scanner() } else { document.scanner.clone() };
+        let scanner = Scanner { depth: filter.query.depth(), ..scanner }.for_text_of(&filter);
+        Job::spawn(move |work| {
+            let pick = |chunk: &Chunk, rows: &mut Vec<u32>| {
+                rows.clear();
+                filter.select(chunk, rows);
                 Ok(())
             };
-            let summary = work.scanner(&scanner).run(pick, |_, (_, picked), _| {
-                feed.lock().unwrap_or_else(PoisonError::into_inner).extend(picked.take());
+            let summary = work.scanner(&scanner).run(pick, |chunk, rows, _| {
+                let listed = if rows.len() <= LISTED { &rows[..] } else { &[] };
+                feed.add(|news| news.push(Picked { count: rows.len(), offsets: offsets(chunk, listed) }));
                 Ok(())
             });
             summary.map(drop)
-        }));
+        })
     }
 
-    fn offsets_in(&self, index: usize, document: &Document) -> Result<Rc<[usize]>, Pending> {
-        if let Some(Picked::Few(offsets)) = self.picked.get(index) {
-            return Ok(offsets[..].into());
+    fn offsets_in(&self, chunk: usize, document: &Document) -> Result<Rc<Offsets>, Pending> {
+        if let Some(picked) = self.picked.get(chunk).filter(|picked| picked.count <= LISTED) {
+            return Ok(Rc::new(picked.offsets.clone()));
         }
-        let mut cache = self.cache.borrow_mut();
-        if let Some((_, offsets)) = cache.iter().find(|(known, _)| *known == index) {
-            return Ok(offsets.clone());
-        }
-        let found: Rc<[usize]> = offsets(&self.filter, &*document.chunk(index)?, &mut Vec::new()).collect();
-        cache.truncate(CACHED_CHUNKS);
-        cache.push_front((index, found.clone()));
-        Ok(found)
+        self.unlisted.get(document.edition(chunk), &document.pace, || {
+            let (filter, read) = (self.filter.clone(), document.reader_of(chunk, self.filter.query.depth()));
+            move || {
+                let (Some(chunk), mut rows) = (read()?, Vec::new()) else { return Ok(None) };
+                filter.select(&chunk, &mut rows);
+                Ok(Some(offsets(&chunk, &rows)))
+            }
+        })
     }
 
     /// The nearest picked row that way from a spot, or with `None` from the file's edge.
     pub fn next(&self, from: Option<Spot>, way: Way, document: &Document) -> Reach<Spot> {
         let count = if self.is_busy() { document.chunk_count() } else { self.picked.len() };
-        let chunks =
-            from.map_or(
-                0..count,
-                |from| if way == Way::Forward { from.chunk..count } else { 0..count.min(from.chunk + 1) },
-            );
-        for (tried, chunk) in way
-            .along(chunks)
-            .enumerate()
-            .filter(|(_, chunk)| !matches!(self.picked.get(*chunk), Some(Picked::Few(offsets)) if offsets.is_empty()))
-        {
-            // Ahead of the sweep, only the chunks at hand are looked through.
-            if chunk >= self.picked.len() && tried > 1 {
-                return Err(Pending);
+        let chunks = match (from, way) {
+            (None, _) => 0..count,
+            (Some(from), Way::Forward) => from.chunk..count,
+            (Some(from), Way::Back) => 0..count.min(from.chunk + 1),
+        };
+        for (tried, chunk) in way.along(chunks).enumerate() {
+            match self.picked.get(chunk) {
+                Some(picked) if picked.count == 0 => continue,
+                None if tried >= CHUNKS_AHEAD => return Err(Pending),
+                _ => {}
             }
             let offsets = self.offsets_in(chunk, document)?;
-            let place = match way {
-                Way::Forward => Some(from.map_or(0, |from| offsets.partition_point(|offset| *offset <= from.offset))),
-                Way::Back => from
-                    .map_or(offsets.len(), |from| offsets.partition_point(|offset| *offset < from.offset))
-                    .checked_sub(1),
+            let found = match (from, way) {
+                (None, Way::Forward) => offsets.first(),
+                (None, Way::Back) => offsets.last(),
+                (Some(from), Way::Forward) => offsets.get(offsets.partition_point(|offset| *offset <= from.offset)),
+                (Some(from), Way::Back) => offsets[..offsets.partition_point(|offset| *offset < from.offset)].last(),
             };
-            if let Some(offset) = place.and_then(|place| offsets.get(place)) {
+            if let Some(offset) = found {
                 return Ok(Some(Spot { chunk, offset: *offset }));
             }
         }

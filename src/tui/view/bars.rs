@@ -6,20 +6,26 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 
-use super::parts::{clip, hints, legend, progress};
-use crate::analysis::{LayoutSource, Verdict};
-use crate::layout::spec::Severity;
+use crate::analysis::LayoutSource;
+
 use crate::record::Cut;
-use crate::scan::Outcome;
+
 use crate::tui::state::Selection;
+use crate::tui::widgets::{clip, hints, legend, notice, verdict};
 use crate::tui::{Session, commands};
 use crate::value::text::{counted, grouped};
+
+const WAITING: &str = "waiting for the scan to get there; Esc stops waiting";
 
 /// What the file is, and whether it is whole. Where room is short, the least telling facts go first.
 pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     let (document, theme) = (&session.document, session.theme);
-    let (reader, summary) = (document.scanner.reader(), &document.summary);
-    let verdict = verdict(session);
+    let (reader, summary) = (document.reader(), &document.summary);
+    let mut verdict = verdict(session);
+    if session.disk.change.is_some() {
+        let key = commands::key_of("reload", session).unwrap_or(":reload");
+        verdict.push_span(Span::styled(format!("· {key} reloads "), theme.doubtful()));
+    }
     let layout = match document.choice.source {
         LayoutSource::Given => document.layout().name.clone(),
         LayoutSource::Matched => format!("{} (matched)", document.layout().name),
@@ -62,35 +68,6 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     }
     line.render(area, buffer);
     verdict.right_aligned().render(area, buffer);
-}
-
-pub fn verdict(session: &Session) -> Line<'static> {
-    let (document, theme) = (&session.document, session.theme);
-    if let Some(change) = session.disk.change {
-        let key = commands::named("reload").and_then(|reload| session.keys.of(reload).first().copied());
-        return Line::styled(format!(" ! the file {change}; {} reloads ", key.unwrap_or(":reload")), theme.doubtful());
-    }
-    let (summary, mut line) = (&document.summary, Line::default());
-    for (count, noun, severity) in
-        [(summary.errors, "error", Severity::Error), (summary.warnings, "warning", Severity::Warning)]
-    {
-        let (mark, style) = theme.severity(severity);
-        line.extend((count > 0).then(|| Span::styled(format!(" {mark} {} ", counted(count, noun)), style)));
-    }
-    let unchecked = summary.control_count(Outcome::NotChecked);
-    match Verdict::of(summary, document.choice.source) {
-        _ if document.is_scanning() => line.extend(
-            progress(theme, " scanning", document.scanner.share(summary), 8).spans.into_iter().chain([" ".into()]),
-        ),
-        _ if document.failure.is_some() => line.push_span(Span::styled(" ✗ not all checked ", theme.bad())),
-        Verdict::Faulty => {}
-        Verdict::Clean => line.push_span(Span::styled(" ✓ clean ", theme.good())),
-        Verdict::Unproven if unchecked > 0 => {
-            line.push_span(Span::styled(format!(" ? {} not checked ", counted(unchecked, "control")), theme.doubtful()))
-        }
-        Verdict::Unproven => line.push_span(Span::styled(" ? unproven ", theme.doubtful())),
-    }
-    line
 }
 
 /// The types and their counts, on at most so many lines.
@@ -147,25 +124,16 @@ pub fn status(area: Rect, buffer: &mut Buffer, session: &Session) {
     if let Some(count) = session.count {
         show(" ", &count.to_string(), String::new());
     }
-    let failure =
-        session.document.failure.as_ref().or(session.filtered().and_then(|filtered| filtered.failure.as_ref()));
-    let (text, style) = match (&session.notice, failure) {
-        (Some(notice), _) => (notice.text.as_str(), if notice.is_warning { theme.bad() } else { Style::new() }),
-        (None, Some(failure)) => (failure.as_str(), theme.bad()),
-        (None, None) if session.is_waiting() => {
-            ("waiting for the scan to get there; Esc stops waiting", theme.doubtful())
-        }
-        (None, None) => {
-            let keys = commands::HINTS
-                .iter()
-                .filter_map(|(name, word)| Some((*session.keys.of(commands::named(name)?).first()?, *word)));
-            hints(theme, keys, width.saturating_sub(state.width())).render(area, buffer);
-            return state.right_aligned().render(area, buffer);
-        }
-    };
-    let line = Line::styled(clip(&format!(" {text}"), width), style);
+    let selections = session.filtered().into_iter().chain(session.search.iter().map(|search| &search.rows));
+    let failure = session.document.failure.iter().chain(selections.flat_map(|selection| &selection.failure)).next();
+    let trouble = |text: &str, style| Line::from(Span::styled(clip(&format!(" {text}"), width), style));
+    let keys = commands::HINTS.iter().filter_map(|(name, word)| Some((commands::key_of(name, session)?, *word)));
+    let line = notice(session, width)
+        .or_else(|| failure.map(|failure| trouble(failure, theme.bad())))
+        .or_else(|| session.is_waiting().then(|| trouble(WAITING, theme.doubtful())))
+        .unwrap_or_else(|| hints(theme, keys, width.saturating_sub(state.width())));
     if line.width() + state.width() <= width {
         state.right_aligned().render(area, buffer);
     }
-    buffer.set_line(area.x, area.y, &line, area.width);
+    line.render(area, buffer);
 }

@@ -2,11 +2,11 @@
 
 use ratatui::text::{Line, Span};
 
-use super::parts::{clip, heading, pad};
-use crate::layout::Symbol;
+use crate::layout::{Layout, Symbol};
 use crate::scan::{Control, GroupId, Outcome};
 use crate::tui::Session;
 use crate::tui::state::At;
+use crate::tui::widgets::{clip, heading, pad};
 use crate::value::Value;
 use crate::value::text::grouped;
 
@@ -38,41 +38,47 @@ fn sections(session: &Session, at: &At) -> Vec<Section> {
     };
     let mut sections: Vec<Section> = at.chunk.groups_of(at.index).map(Some).chain([None]).map(section).collect();
     if document.is_scanning() {
-        sections.push(Section { title: "last trailer".into(), controls: document.last_trailer(), is_pending: true });
+        sections.push(Section {
+            title: "last trailer".into(),
+            controls: document.last_trailer().to_vec(),
+            is_pending: true,
+        });
     }
     sections.retain(|section| !section.controls.is_empty());
     sections
 }
 
-/// At most `height` lines; failed controls are the last to be left out.
+/// Leaves out controls until the sections fit in so many lines. Failed ones are the last to go.
+fn shorten(sections: &mut Vec<Section>, height: usize) {
+    while sections.iter().map(|section| 1 + section.controls.len()).sum::<usize>() > height {
+        let longest = sections.iter_mut().map(|section| &mut section.controls).max_by_key(|controls| controls.len());
+        let Some(controls) = longest.filter(|controls| controls.len() > 1) else {
+            sections.pop();
+            continue;
+        };
+        let dullness = |control: &Control| (control.outcome, control.sides.declared == Value::from(0));
+        let dullest = (0..controls.len()).max_by_key(|index| dullness(&controls[*index]));
+        controls.remove(dullest.unwrap_or(0));
+    }
+}
+
+/// A control's field, after its record if a header and a trailer of one group both declare it.
+fn name(control: &Control, sections: &[Section], layout: &Layout) -> String {
+    let declarer = |control: &Control| {
+        let Symbol::Record(record) = layout.checks[control.check].on else { return None };
+        Some((&layout.records[record].name, &layout.records[record].fields[control.cell.field].name))
+    };
+    let Some((record, field)) = declarer(control) else { return String::new() };
+    let others = sections.iter().flat_map(|section| &section.controls).filter(|other| other.scope == control.scope);
+    let is_shared = others.filter_map(declarer).any(|other| other.0 != record && other.1 == field);
+    format!("{}{field}{}", if is_shared { format!("{record}.") } else { String::new() }, control.cell.index)
+}
+
+/// At most `height` lines.
 pub fn lines(session: &Session, at: &At, width: usize, height: usize) -> Vec<Line<'static>> {
     let (theme, layout, mut sections) = (session.theme, session.document.layout(), sections(session, at));
-    while sections.iter().map(|section| 1 + section.controls.len()).sum::<usize>() > height {
-        let longest = sections
-            .iter_mut()
-            .filter(|section| section.controls.len() > 1)
-            .max_by_key(|section| section.controls.len());
-        let is_zero = |control: &Control| control.sides.declared == Value::from(0);
-        match longest {
-            Some(Section { controls, .. }) => {
-                _ = (0..controls.len())
-                    .max_by_key(|index| (controls[*index].outcome, is_zero(&controls[*index])))
-                    .map(|index| controls.remove(index))
-            }
-            None => _ = sections.pop(),
-        }
-    }
-    let name = |control: &Control| {
-        let Symbol::Record(own) = layout.checks[control.check].on else { return String::new() };
-        let (record, field) = (&layout.records[own], &layout.records[own].fields[control.cell.field].name);
-        // A header and a trailer of one group may both declare the same thing.
-        let is_namesake = |other: &Control| {
-            other.scope == control.scope
-                && matches!(layout.checks[other.check].on, Symbol::Record(of) if of != own && layout.records[of].fields[other.cell.field].name == *field)
-        };
-        let is_shared = sections.iter().flat_map(|section| &section.controls).any(is_namesake);
-        format!("{}{field}{}", if is_shared { format!("{}.", record.name) } else { String::new() }, control.cell.index)
-    };
+    shorten(&mut sections, height);
+    let name = |control: &Control| name(control, &sections, layout);
     let side = |value: &Value| match value {
         Value::Null => "blank".into(),
         Value::Unreadable => "unknown".into(),

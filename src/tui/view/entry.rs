@@ -1,14 +1,13 @@
 //! All that is drawn for one row of the list, held apart from its chunk so that chunks can be let go.
 
-use std::ops::Range;
-
-use super::glyphs::{Glyph, glyphs};
 use crate::analysis::{Disclosure, describe};
 use crate::layout::spec::Severity;
 use crate::record::{Context, Fault};
 use crate::scan::GroupId;
+use crate::tui::Session;
 use crate::tui::state::{At, Document, Spot, Way};
 use crate::tui::theme::Hue;
+use crate::tui::widgets::glyphs::{Glyph, glyphs};
 
 pub struct Entry {
     pub spot: Spot,
@@ -24,6 +23,15 @@ pub struct Entry {
     pub faulty: Vec<usize>,
     /// What is wrong, in a few words.
     pub remark: Option<String>,
+    pub fold: Option<Fold>,
+}
+
+/// The folded group that a row stands for.
+#[derive(Clone, Copy)]
+pub struct Fold {
+    pub id: GroupId,
+    /// `None` until the scan has found its end.
+    pub hidden_lines: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
@@ -34,7 +42,8 @@ pub struct Bracket {
 }
 
 impl Entry {
-    pub fn new(at: &At, document: &Document, columns: Range<usize>, with_ending: bool) -> Entry {
+    pub fn new(at: &At, session: &Session, width: usize, with_ending: bool) -> Entry {
+        let (document, columns) = (&session.document, session.left..session.left + width);
         let (row, head, findings) = (at.row(), at.head(), at.chunk.findings_on(at.index));
         let faults: Vec<&Fault> = findings.iter().map(|finding| &finding.fault).collect();
         let worst = findings.iter().min_by_key(|finding| finding.severity);
@@ -61,8 +70,14 @@ impl Entry {
                 .filter_map(|fault| head.cells().position(|cell| Some(cell) == fault.cell()))
                 .collect(),
             remark,
+            fold: session.fold_around(at.spot()).map(|id| Fold { id, hidden_lines: lines_to_end(id, at, document) }),
         }
     }
+}
+
+fn lines_to_end(id: GroupId, at: &At, document: &Document) -> Option<u64> {
+    let end = document.at(document.end_of(id).ok()??)?;
+    end.row().line()?.checked_sub(at.row().line()?)
 }
 
 fn brackets(at: &At, document: &Document) -> Vec<Bracket> {

@@ -3,13 +3,13 @@
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::parts::{clip, heading, pad, wrapped};
 use crate::analysis::{Disclosure, describe};
 use crate::layout::Cell;
 use crate::record::{Kind, Row};
 use crate::tui::Session;
 use crate::tui::state::At;
 use crate::tui::theme::Hue;
+use crate::tui::widgets::{clip, heading, pad, wrapped};
 use crate::value::Value;
 use crate::value::text::grouped;
 

@@ -4,9 +4,8 @@ mod bars;
 mod controls;
 mod entry;
 mod fields;
-pub mod glyphs;
 mod list;
-pub mod parts;
+mod row;
 
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Frame;
@@ -15,16 +14,17 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::{Block, Borders, Padding, Paragraph};
 use unicode_width::UnicodeWidthChar;
 
-use super::state::{At, Way};
-use super::{Reaction, Session};
-pub use bars::verdict;
-use glyphs::Part;
+use super::Session;
+use super::state::{At, Reveal, Way};
+use crate::tui::widgets::glyphs::Part;
+use crate::tui::widgets::heading;
 
 /// From this width the panes stand beside the rows; below it they stack.
 const WIDE: u16 = 120;
 /// About what the gutter and the scrollbar take beside a row.
 const GUTTER: u32 = 12;
-const WHEEL_ROWS: usize = 3;
+const WHEEL_ROWS: u64 = 3;
+const WHEEL_CHARACTERS: usize = 6;
 
 #[derive(Default)]
 pub struct View {
@@ -34,11 +34,6 @@ pub struct View {
 }
 
 impl View {
-    /// Whether some rows were left for the next frame.
-    pub fn is_unfinished(&self) -> bool {
-        self.list.is_unfinished
-    }
-
     pub fn draw(&mut self, frame: &mut Frame, session: &mut Session) {
         let [top, mut body, bottom] =
             Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(1)]).areas(frame.area());
@@ -75,7 +70,7 @@ impl View {
         frame.render_widget(block, side);
         let (width, height) = (usize::from(inside.width), usize::from(inside.height));
         let mut lower = controls::lines(session, at, width, height * 2 / 5);
-        lower.push(parts::heading(session.theme, vec![Span::styled("types", session.theme.accent())], width));
+        lower.push(heading(session.theme, vec![Span::styled("types", session.theme.accent())], width));
         lower.extend(bars::legend_lines(session, width, (height / 8).max(1)));
         let [fields, below] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(lower.len() as u16)]).spacing(1).areas(inside);
@@ -100,7 +95,7 @@ impl View {
         frame.render_widget(Paragraph::new(bars::legend_lines(session, legend.width.into(), 1)), legend);
         let control_width = if has_controls && panes.width >= 70 { (panes.width * 9 / 20).min(50) } else { 0 };
         let [fields, controls] = Layout::horizontal([Constraint::Fill(1), Constraint::Length(control_width)])
-            .spacing(u16::from(control_width > 0))
+            .spacing(if control_width > 0 { 2 } else { 0 })
             .areas(panes);
         self.draw_fields(frame, fields, session, at);
         frame.render_widget(
@@ -120,7 +115,7 @@ impl View {
     }
 
     /// The wheel scrolls, and a click selects a row, a field or a place in the file.
-    pub fn mouse(&self, mouse: MouseEvent, session: &mut Session) -> Reaction {
+    pub fn mouse(&self, mouse: MouseEvent, session: &mut Session) {
         let position = Position::new(mouse.column, mouse.row);
         let field = self.fields.iter().find(|(area, _)| area.contains(position)).map(|(_, field)| *field);
         match (mouse.kind, field) {
@@ -130,17 +125,16 @@ impl View {
             (MouseEventKind::ScrollUp, Some(_)) => session.field = session.field.saturating_sub(1),
             (MouseEventKind::ScrollDown, None) => session.move_by(WHEEL_ROWS, Way::Forward, true),
             (MouseEventKind::ScrollUp, None) => session.move_by(WHEEL_ROWS, Way::Back, true),
-            (MouseEventKind::ScrollRight, _) => session.left += 2 * WHEEL_ROWS,
-            (MouseEventKind::ScrollLeft, _) => session.left = session.left.saturating_sub(2 * WHEEL_ROWS),
+            (MouseEventKind::ScrollRight, _) => session.left += WHEEL_CHARACTERS,
+            (MouseEventKind::ScrollLeft, _) => session.left = session.left.saturating_sub(WHEEL_CHARACTERS),
             (MouseEventKind::Down(MouseButton::Left), Some(field)) => {
-                (session.field, session.wants_field_shown) = (field, true)
+                (session.field, session.reveal) = (field, Some(Reveal::Field))
             }
             (MouseEventKind::Down(MouseButton::Left) | MouseEventKind::Drag(MouseButton::Left), None) => {
                 self.click(position, session)
             }
             _ => {}
         }
-        Reaction::Stay
     }
 
     fn click(&self, position: Position, session: &mut Session) {
@@ -148,20 +142,23 @@ impl View {
         if scrollbar.contains(position) {
             let offset = session.document.scanner.size() * usize::from(position.y - scrollbar.y)
                 / usize::from(scrollbar.height - 1).max(1);
-            return session.go(move |session| session.document.spot_at(offset), "");
+            return session.go_to_offset(offset);
         }
         let Some((_, entry)) = lines.iter().find(|(y, _)| *y == position.y && position.x < text.right()) else {
             return;
         };
-        session.land(entry.spot);
         let mut ends = entry.glyphs.iter().scan(usize::from(text.x), |end, glyph| {
             *end += glyph.symbol.width().unwrap_or(1);
             Some((*end, glyph.part))
         });
-        if let Some((_, Part::Field(field))) =
-            ends.find(|(end, _)| position.x >= text.x && usize::from(position.x) < *end)
-        {
-            (session.field, session.wants_field_shown) = (field, false);
-        }
+        let (spot, clicked) =
+            (entry.spot, ends.find(|(end, _)| position.x >= text.x && usize::from(position.x) < *end));
+        session.when_ready(move |session| {
+            session.land(spot)?;
+            if let Some((_, Part::Field(field))) = clicked {
+                (session.field, session.reveal) = (field, None);
+            }
+            Ok(())
+        });
     }
 }

@@ -8,22 +8,21 @@ use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 
-use super::frame::{self, pointer};
-use super::scroll::Scroll;
-use super::{Basis, Task, common_key, narrow, selection};
+use super::{Basis, KeyHelp, Task, common_key, frame, narrow, selection};
 use crate::analysis::explore::{Change, Diff, Selection, counterpart};
 use crate::analysis::{self, Choice, Disclosure, LayoutSource};
 use crate::expr::Type;
 use crate::scan::{Filter, Scanner};
 use crate::source::Source;
-use crate::tui::commands::names;
-use crate::tui::screens::Prompt;
 use crate::tui::theme::Theme;
-use crate::tui::view::parts::wrapped;
+use crate::tui::widgets::{Prompt, Scroll, pointer, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::grouped;
 
-const KEYS: &[(&str, &str)] = &[("Enter", "show in this file"), ("K", "match rows by a key")];
+const KEYS: &[KeyHelp] = &[
+    ("Enter", "show in this file", "show the rows of this file that differ so"),
+    ("K", "match rows by a key", "list the added, removed and changed rows, matched by a field"),
+];
 /// The most added, removed and changed rows that are listed, of each.
 const LISTED: usize = 500;
 /// The most names of neighbouring files that are offered.
@@ -48,7 +47,7 @@ enum Target {
 
 /// A name alone is looked for beside the open file too, and Tab offers the files there.
 pub fn ask(session: &mut Session) -> Reaction {
-    let open = session.document.scanner.reader().source().path();
+    let open = session.document.source().path();
     let folder = open.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
     let entries = folder.read_dir().into_iter().flatten().flatten().take(OFFERED);
     let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
@@ -59,7 +58,7 @@ pub fn ask(session: &mut Session) -> Reaction {
         let found = [folder.join(text.trim()), text.trim().into()].into_iter().find(|path| path.is_file());
         Ok(Reaction::open(Comparer::new(found.ok_or(format!("there is no file `{}`", text.trim()))?, None, session)))
     });
-    Reaction::open(prompt.completing(offers))
+    Reaction::open(prompt.completing_whole(offers))
 }
 
 impl Comparer {
@@ -89,9 +88,9 @@ impl Comparer {
             if let Some(Err(mistake)) = key.as_ref().map(|key| session.document.layout().query(key, Type::Any)) {
                 return Err(mistake.sentence());
             }
-            Ok(Reaction::CloseAnd(Box::new(Reaction::open(Comparer::new(other.clone(), key, session)))))
+            Ok(Reaction::open(Comparer::new(other.clone(), key, session)).instead())
         });
-        Reaction::open(prompt.holding(self.key.clone().unwrap_or_default()).completing(names(session)))
+        Reaction::open(prompt.holding(self.key.clone().unwrap_or_default()).completing(session.names()))
     }
 }
 
@@ -133,16 +132,16 @@ fn lay_out(diff: &Diff, theme: Theme, width: usize) -> Vec<(Line<'static>, Targe
 
 impl Screen for Comparer {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
-        let paths = [&self.other, session.document.scanner.reader().source().path()];
+        let paths = [&self.other, session.document.source().path()];
         let [old, new] = paths.map(|path| path.file_name().unwrap_or_default().to_string_lossy());
         let facts = self.task.done().map_or(String::new(), Diff::verdict);
         let body = frame::draw(frame, session, &format!("{old} → {new}"), &facts, self.task.state(), KEYS);
         if let Some(diff) = self.task.done().filter(|_| self.lines.0 != body.width) {
-            self.lines = (body.width, lay_out(diff, session.theme, usize::from(body.width).saturating_sub(1)));
+            self.lines = (body.width, lay_out(diff, session.theme, usize::from(body.width).saturating_sub(2)));
         }
         let lines = self.scroll.fit(body, self.lines.1.len() as u64).map(|place| {
             let mut line = self.lines.1[place as usize].0.clone();
-            line.spans.insert(0, pointer(session, place == self.scroll.at));
+            line.spans.splice(..0, [pointer(session.theme, place == self.scroll.at), " ".into()]);
             line
         });
         frame.render_widget(Text::from_iter(lines), body);

@@ -6,26 +6,14 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use ratatui::widgets::Clear;
 
+use super::KeyHelp;
+use super::task::State;
 use crate::analysis::LayoutSource;
 use crate::tui::Session;
-use crate::tui::view::parts::{clip, hints, progress, wrapped};
-
-#[derive(Clone, Copy)]
-pub enum State<'a> {
-    Running((&'static str, f64)),
-    Done,
-    Failed(&'a str),
-}
+use crate::tui::widgets::{clip, hints, notice, progress, wrapped};
 
 /// Draws all but the body of a screen, and gives the room for that.
-pub fn draw(
-    frame: &mut Frame,
-    session: &Session,
-    title: &str,
-    facts: &str,
-    state: State,
-    keys: &[(&str, &str)],
-) -> Rect {
+pub fn draw(frame: &mut Frame, session: &Session, title: &str, facts: &str, state: State, keys: &[KeyHelp]) -> Rect {
     let (theme, width) = (session.theme, usize::from(frame.area().width));
     let filters = session.filters().join(" & ");
     let failure =
@@ -38,7 +26,7 @@ pub fn draw(
     let right = match state {
         State::Running((purpose, share)) => progress(theme, &format!(" {purpose}"), share, 8),
         _ if session.document.choice.source == LayoutSource::Inferred => {
-            Line::styled(" inferred layout", theme.doubtful())
+            Span::styled(" inferred layout", theme.doubtful()).into()
         }
         _ => Line::default(),
     };
@@ -57,20 +45,8 @@ pub fn draw(
     frame.render_widget(Text::from(failure), trouble);
 
     let leave = ("Esc", if matches!(state, State::Running(_)) { "cancel" } else { "back" });
-    let line = match &session.notice {
-        Some(notice) => Line::styled(
-            clip(&format!(" {}", notice.text), width),
-            if notice.is_warning { theme.bad() } else { Style::new() },
-        ),
-        None => {
-            hints(theme, [leave, ("?", "keys")].into_iter().chain(keys.iter().copied()).chain([("&", "filter")]), width)
-        }
-    };
+    let keys = [leave, ("?", "keys")].into_iter().chain(keys.iter().map(|(key, word, _)| (*key, *word)));
+    let line = notice(session, width).unwrap_or_else(|| hints(theme, keys.chain([("&", "filter")]), width));
     frame.render_widget(line, foot);
     body
-}
-
-/// The mark before the line that the cursor is on.
-pub fn pointer(session: &Session, is_here: bool) -> Span<'static> {
-    Span::styled(if is_here { "▶" } else { " " }, session.theme.accent())
 }

@@ -12,22 +12,25 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use unicode_width::UnicodeWidthStr;
 
-use super::frame::{self, State, pointer};
-use super::scroll::Scroll;
-use super::{Basis, Focus, Task, ask_type, common_key, narrow, selection, spawn};
+use super::task::State;
+use super::{Basis, Focus, KeyHelp, Task, ask_type, common_key, frame, narrow, selection};
 use crate::analysis::explore::{Direction, Grouping, Rank, Ranking, RowType, Total, Totals, bar};
 use crate::export::{Staged, write_totals};
 use crate::expr::Type;
 use crate::layout::Query;
-use crate::tui::commands::{copy, names};
-use crate::tui::screens::Prompt;
 use crate::tui::state::Job;
-use crate::tui::view::parts::{clip, pad};
+use crate::tui::widgets::{Prompt, Scroll, clip, pad, pointer};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::{counted, grouped};
 
-const KEYS: &[(&str, &str)] =
-    &[("Enter", "filter to this"), ("s", "sort"), ("r", "reverse"), ("x", "save as CSV"), ("f", "type"), ("y", "copy")];
+const KEYS: &[KeyHelp] = &[
+    ("Enter", "filter to this", "show only the rows with this value"),
+    ("s", "sort", "sort by sum, by count or by value"),
+    ("r", "reverse", "reverse the order"),
+    ("x", "save as CSV", "save the totals as CSV"),
+    ("f", "type", "total another record type"),
+    ("y", "copy", "copy this value"),
+];
 
 struct Totaller {
     basis: Basis,
@@ -47,20 +50,25 @@ pub fn ask(session: &mut Session) -> Reaction {
 
 /// Asks what to total by, and then what to add up. With no answer it takes the field in focus.
 pub(super) fn ask_at(focus: Focus, session: &Session) -> Reaction {
+    let layout = session.document.layout().clone();
     let usual = focus.column.and_then(|column| column.expression);
     let label = usual.as_ref().map_or("total by: ".into(), |name| format!("total by [{}]: ", clip(name, 30)));
     let prompt = Prompt::new(label, move |text, session| {
         let text = Some(text.trim()).filter(|text| !text.is_empty()).or(usual.as_deref());
         let (by, near) = (query(text.ok_or("name a field")?, Type::Any, session)?, focus.row_type.clone());
+        let layout = layout.clone();
         let prompt = Prompt::new("add up [nothing]: ", move |text, session| {
+            if !Arc::ptr_eq(&layout, session.document.layout()) {
+                return Err("the layout has changed meanwhile; press Esc".into());
+            }
             let sum = (!text.trim().is_empty()).then(|| query(text.trim(), Type::Number, session)).transpose()?;
             let grouping = Grouping { by: by.clone(), sum };
             let only = near.clone().filter(|near| grouping.suits(session.document.layout(), near));
             Ok(Reaction::open(Totaller::new(grouping, only, session)))
         });
-        Ok(Reaction::open(prompt.completing(names(session))))
+        Ok(Reaction::open(prompt.completing(session.names())))
     });
-    Reaction::open(prompt.completing(names(session)))
+    Reaction::open(prompt.completing(session.names()))
 }
 
 fn query(text: &str, kind: Type, session: &Session) -> Result<Query, String> {
@@ -104,15 +112,14 @@ impl Totaller {
         let Some((totals, ranking)) = self.ranked() else { return Reaction::Stay };
         let (totals, ranking, saving) = (totals.clone(), ranking.clone(), self.saving.clone());
         let prompt = Prompt::new("save as: ", move |text, session| {
-            let (path, input) =
-                (PathBuf::from(text.trim()), session.document.scanner.reader().source().path().to_owned());
+            let (path, input) = (PathBuf::from(text.trim()), session.document.source().path().to_owned());
             if path.is_file() {
                 return Err(format!("{} exists; choose another name", path.display()));
             }
             let (staged, file) = Staged::create(&path, &input, false).map_err(|error| format!("{error:#}"))?;
             let (totals, ranking) = (totals.clone(), ranking.clone());
-            let job = spawn(move |watch| {
-                write_totals(&totals, &ranking, file, watch).and_then(|()| staged.commit())?;
+            let job = Job::spawn(move |work| {
+                work.watching(|watch| write_totals(&totals, &ranking, file, watch)).and_then(|()| staged.commit())?;
                 Ok(format!("wrote {}: {}", path.display(), counted(totals.keys, "total")))
             });
             saving.replace(Some(job.cleaning_up()));
@@ -150,7 +157,7 @@ impl Totaller {
         for (place, total) in places.zip(&shown) {
             let is_here = place == self.scroll.at;
             lines.push(Line::from_iter([
-                pointer(session, is_here),
+                pointer(session.theme, is_here),
                 " ".into(),
                 Span::styled(pad(&total.label(), keys), if is_here { theme.selected() } else { Style::new() }),
                 figures(&grouped(total.count), &figure(total)).into(),
@@ -187,7 +194,10 @@ impl Screen for Totaller {
             ("s", (Rank::Key, _)) => self.sort((self.grouping.usual_rank(), Direction::Descending)),
             ("r", (rank, Direction::Ascending)) => self.sort((rank, Direction::Descending)),
             ("r", (rank, Direction::Descending)) => self.sort((rank, Direction::Ascending)),
-            ("y", _) => return copy(session, self.current().map(|total| total.key.to_string())),
+            ("y", _) => session.copy(self.current().map(|total| total.key.to_string())),
+            ("esc" | "q" | "x" | "enter" | "f", _) if self.saving.borrow().is_some() => {
+                self.saving.borrow().iter().filter(|_| key.name == "esc").for_each(Job::cancel)
+            }
             ("x", _) => return self.ask_path(),
             ("f", _) => {
                 let grouping = self.grouping.clone();
@@ -235,6 +245,10 @@ impl Screen for Totaller {
         self.totals.is_running()
             || self.ranking.as_ref().is_some_and(Task::is_running)
             || self.saving.borrow().is_some()
+    }
+
+    fn is_tied_to_layout(&self) -> bool {
+        true
     }
 
     fn is_opaque(&self) -> bool {

@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use crate::export::{Format, Mend, Request, word};
 use crate::source::Charset;
 use crate::tui::Session;
-use crate::tui::view::parts::legend;
+use crate::tui::widgets::legend;
 
 pub struct Setting {
     pub label: &'static str,
@@ -127,13 +127,8 @@ pub const SETTINGS: &[Setting] = &[
 
 /// Where the output goes until the user says: in the current folder, named after the input.
 pub fn usual_output(request: &Request, session: &Session) -> PathBuf {
-    let input = session.document.scanner.reader().source().name();
-    let stem = input.file_stem().filter(|stem| *stem != "-").map_or("input".into(), |stem| stem.to_string_lossy());
-    let extension = if request.format == Format::Raw {
-        input.extension().map_or("txt".into(), |own| own.to_string_lossy().into_owned())
-    } else {
-        word(&request.format)
-    };
+    let (stem, own_extension) = session.document.name_parts();
+    let extension = if request.format == Format::Raw { own_extension } else { word(&request.format) };
     let by = request.split.as_ref().map(word).or(request.is_split().then(|| "value".into()));
     by.map_or_else(|| format!("{stem}-export.{extension}"), |by| format!("{stem}-by-{by}")).into()
 }

@@ -1,25 +1,16 @@
 //! The export dialog: choose, see each output's row count, and write.
 
+mod draw;
 mod form;
 
-use ratatui::Frame;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
-use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Wrap};
-
-use super::{TextField, popup};
 use crate::analysis::LayoutSource;
 use crate::export::{Account, Export, Request, Split};
 use crate::tui::state::Job;
-use crate::tui::view::parts::{choices, pad, progress};
+use crate::tui::widgets::TextField;
 use crate::tui::{Key, Reaction, Screen, Session};
-use crate::value::text::{counted, visible};
+use crate::value::text::counted;
 use form::{SETTINGS, Setting, SettingKind};
-
-const LABEL_WIDTH: usize = 17;
-const WIDTH: usize = 76;
-/// The most outputs that are listed.
-const LISTED: usize = 8;
+use ratatui::Frame;
 
 enum Stage {
     Counting(Job<Account>),
@@ -36,6 +27,8 @@ struct Dialog {
     /// The selected setting's text, if it is typed.
     field: TextField,
     stage: Stage,
+    /// The document that was counted.
+    document: u64,
 }
 
 pub fn open(session: &mut Session) -> Reaction {
@@ -48,7 +41,7 @@ pub fn open(session: &mut Session) -> Reaction {
 pub fn open_with(mut request: Request, session: &Session) -> Reaction {
     request.output = Some(form::usual_output(&request, session));
     let stage = Stage::Counting(count(&request, session));
-    Reaction::open(Dialog { request, selected: 0, field: TextField::default(), stage })
+    Reaction::open(Dialog { request, selected: 0, field: TextField::default(), stage, document: session.document.id })
 }
 
 fn count(request: &Request, session: &Session) -> Job<Account> {
@@ -64,7 +57,9 @@ impl Dialog {
     }
 
     fn setting(&self, session: &Session) -> &'static Setting {
-        self.settings(session)[self.selected]
+        let settings = self.settings(session);
+        // Another layout may have come, to which fewer apply.
+        settings[self.selected.min(settings.len() - 1)]
     }
 
     fn select(&mut self, by: isize, session: &Session) {
@@ -127,105 +122,16 @@ impl Dialog {
         shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
             + if session.edits.steps().is_empty() { "" } else { " # but on the edited rows" }
     }
-
-    fn outcome(&self, session: &Session) -> Vec<Line<'static>> {
-        let theme = session.theme;
-        let (account, mark) = match &self.stage {
-            Stage::Counting(job) => return vec![progress(theme, "counting", job.progress().1, 30)],
-            Stage::Writing(job) => return vec![progress(theme, job.progress().0, job.progress().1, 30)],
-            Stage::Refused(reason) => {
-                return vec![Line::styled(
-                    format!("✗ {}", visible(&reason.replace("use --force", "set Replace files"))),
-                    theme.bad(),
-                )];
-            }
-            Stage::Counted(account) => (account, Span::styled("→ ", theme.faint())),
-            Stage::Written(account) => (account, Span::styled("✓ wrote ", theme.good())),
-        };
-        let outputs = account
-            .outputs
-            .iter()
-            .map(|output| (output.path.clone().unwrap_or_default().display().to_string(), counted(output.rows, "row")));
-        let width = outputs.clone().map(|(path, _)| path.chars().count()).max().unwrap_or(0).min(48);
-        let mut lines: Vec<Line> = outputs
-            .take(LISTED)
-            .map(|(path, rows)| Line::from_iter([mark.clone(), pad(&path, width).into(), format!("  {rows}").into()]))
-            .collect();
-        lines.extend(
-            account
-                .outputs
-                .get(LISTED..)
-                .filter(|more| !more.is_empty())
-                .map(|more| Line::from(format!("  and {}", counted(more.len() as u64, "more file")))),
-        );
-        lines.extend(
-            account.changes.last_chunk::<2>().map_or(&account.changes[..], |last| last).iter().cloned().map(Line::from),
-        );
-        lines.push(Line::styled(account.to_string().split(';').next().unwrap_or_default().to_string(), theme.faint()));
-        lines
-    }
 }
 
 impl Screen for Dialog {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
-        let (theme, settings, outcome) = (session.theme, self.settings(session), self.outcome(session));
-        let command =
-            Line::from_iter([Span::styled("$ ", theme.faint()), visible(&self.command(session)).into_owned().into()]);
-        let keys: &[_] = match self.stage {
-            Stage::Writing(_) => &[("Esc", "cancel")],
-            Stage::Written(_) => &[("Enter", "close")],
-            _ => &[("↑↓", "setting"), ("←→", "change"), ("Enter", "write"), ("Esc", "close")],
-        };
-        let area = popup(frame, theme, "Export", keys, (WIDTH, SETTINGS.len().min(settings.len() + 2) + LISTED + 3));
-        let command_lines = (command.width() + 12).div_ceil(area.width.max(1).into()).min(3) as u16;
-        let shown = settings.len().min(usize::from(area.height).saturating_sub(7).max(1));
-        let [form, _, results, foot] = Layout::vertical([
-            Constraint::Length(shown as u16),
-            Constraint::Length(1),
-            Constraint::Fill(1),
-            Constraint::Length(command_lines),
-        ])
-        .areas(area);
-        for ((index, setting), line) in
-            settings.iter().enumerate().skip((self.selected + 1).saturating_sub(shown)).zip(form.rows())
-        {
-            let is_selected = index == self.selected;
-            let label = pad(&format!("{} {}", if is_selected { "▶" } else { " " }, setting.label), LABEL_WIDTH);
-            frame.render_widget(if is_selected { Span::styled(label, theme.accent()) } else { label.into() }, line);
-            let value = Rect { x: line.x + LABEL_WIDTH as u16, ..line }.intersection(line);
-            match &setting.kind {
-                SettingKind::Text(text, _) => {
-                    let (text, value) = (text(&self.request), value.inner(Margin::new(1, 0)));
-                    if text.is_empty() && (!is_selected || self.field.text().is_empty()) {
-                        frame.render_widget(Line::styled(setting.hint, theme.faint()), value);
-                    }
-                    if is_selected {
-                        self.field.draw(frame, value);
-                    } else {
-                        frame.render_widget(Line::from(visible(&text).into_owned()), value);
-                    }
-                }
-                SettingKind::Choice(all) => {
-                    let all = all(&self.request, session);
-                    let chosen = all.iter().position(|(_, request)| *request == self.request);
-                    frame.render_widget(
-                        choices(theme, all.iter().map(|(name, _)| name.as_str()), chosen, value.width.into()),
-                        value,
-                    );
-                }
-            }
-        }
-        // The account comes last, and is what must not be cut off.
-        let hidden = outcome.len().saturating_sub(results.height.into());
-        let kept = outcome.len() - 1 - hidden.min(outcome.len() - 1);
-        let outcome: Vec<Line> = outcome[..kept].iter().chain(outcome.last()).cloned().collect();
-        frame.render_widget(Paragraph::new(outcome).wrap(Wrap { trim: false }), results);
-        frame.render_widget(Paragraph::new(command).wrap(Wrap { trim: true }), foot);
+        draw::dialog(self, frame, session);
     }
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
         match (key.name.as_str(), &self.stage, &self.setting(session).kind) {
-            ("esc", Stage::Writing(_), _) => self.stage = Stage::Refused("cancelled; nothing was written".into()),
+            ("esc", Stage::Writing(job), _) => job.cancel(),
             (_, Stage::Writing(_), _) => {}
             ("enter" | "esc", Stage::Written(account), _) => {
                 let place = self.request.output.clone().unwrap_or_default();
@@ -248,16 +154,22 @@ impl Screen for Dialog {
     }
 
     fn paste(&mut self, text: &str, session: &mut Session) {
-        self.edit(session, |field| {
-            field.paste(text);
-            true
-        });
+        if !matches!(self.stage, Stage::Writing(_)) {
+            self.edit(session, |field| field.paste(text));
+        }
     }
 
-    fn tick(&mut self, _: &mut Session) -> bool {
+    fn tick(&mut self, session: &mut Session) -> bool {
+        if self.document != session.document.id && matches!(self.stage, Stage::Counting(_) | Stage::Counted(_)) {
+            self.document = session.document.id;
+            self.change(self.request.clone(), session);
+        }
         let ended = match &mut self.stage {
             Stage::Counting(job) => job.poll().map(|result| result.map(Stage::Counted)),
-            Stage::Writing(job) => job.poll().map(|result| result.map(Stage::Written)),
+            Stage::Writing(job) => job.poll().map(|result| match result {
+                Err(_) if job.is_cancelled() => Ok(Stage::Refused("cancelled; nothing was written".into())),
+                result => result.map(Stage::Written),
+            }),
             _ => None,
         };
         ended.map(|result| self.stage = result.unwrap_or_else(|error| Stage::Refused(format!("{error:#}")))).is_some()

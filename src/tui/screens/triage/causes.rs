@@ -10,11 +10,10 @@ use ratatui::widgets::Paragraph;
 use super::explain::compared;
 use crate::analysis::{self, Cause, Disclosure, Sort};
 use crate::export::{Mend, Request, Split};
-use crate::tui::screens::explore::scroll::Scroll;
-use crate::tui::screens::{export, popup};
+use crate::tui::screens::export;
 use crate::tui::state::Job;
 use crate::tui::theme::Theme;
-use crate::tui::view::parts::{clip, heading, pad, wrapped};
+use crate::tui::widgets::{Scroll, heading, pad, pointer, popup, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::{counted, grouped};
 
@@ -28,6 +27,8 @@ struct Pane {
     job: Option<Job<Vec<Cause>>>,
     /// The causes are of a scan that had not ended.
     is_partial: bool,
+    /// The document that they are of.
+    document: u64,
     scroll: Scroll,
     /// Which of the selected cause's places Enter goes to.
     place: usize,
@@ -39,7 +40,8 @@ pub fn open(session: &mut Session) -> Reaction {
         session.say(if session.document.is_scanning() { "no findings so far" } else { "no findings" });
         return Reaction::Stay;
     }
-    let mut pane = Pane { causes: Vec::new(), job: None, is_partial: false, scroll: Scroll::default(), place: 0 };
+    let mut pane =
+        Pane { causes: Vec::new(), job: None, is_partial: false, document: 0, scroll: Scroll::default(), place: 0 };
     pane.trace(session);
     Reaction::open(pane)
 }
@@ -51,9 +53,9 @@ fn places(cause: &Cause) -> Vec<u64> {
 
 impl Pane {
     fn trace(&mut self, session: &Session) {
-        let (reader, summary) = (session.document.scanner.reader().clone(), session.document.summary.snapshot());
-        self.is_partial = session.document.is_scanning();
-        self.job = Some(Job::spawn(move |_| {
+        let (reader, summary) = (session.document.reader().clone(), session.document.summary.snapshot());
+        (self.is_partial, self.document) = (session.document.is_scanning(), session.document.id);
+        self.job = Some(Job::urgent(move |_| {
             let causes = analysis::causes(&reader, &summary, Disclosure::Values);
             Ok(analysis::families(&causes)
                 .flat_map(|(root, followers)| [root].into_iter().chain(followers))
@@ -85,12 +87,7 @@ impl Pane {
         let mut lines = wrapped("", &cause.message, Style::new().bold(), width);
         lines.extend(cause.hint.iter().flat_map(|hint| wrapped("", hint, Style::new(), width)));
         lines.extend(cause.comparison.iter().flat_map(|comparison| compared(comparison, theme, width)));
-        lines.extend(
-            cause
-                .examples
-                .iter()
-                .map(|example| Line::styled(clip(&format!(" {}", example.sentence()), width), theme.faint())),
-        );
+        lines.extend(cause.examples.iter().flat_map(|example| wrapped("", &example.sentence(), theme.faint(), width)));
         lines
     }
 }
@@ -102,7 +99,8 @@ fn entry(cause: &Cause, is_selected: bool, theme: Theme, width: usize) -> Line<'
     let count = format!(" {}×", grouped(cause.count));
     let message = pad(&cause.message, width.saturating_sub(2 + mark.chars().count() + count.chars().count()));
     Line::from_iter([
-        Span::styled(if is_selected { "▶ " } else { "  " }, theme.accent()),
+        pointer(theme, is_selected),
+        " ".into(),
         Span::styled(mark, style),
         Span::styled(message, if is_selected { Style::new().bold() } else { Style::new() }),
         Span::styled(count, theme.faint()),
@@ -112,7 +110,7 @@ fn entry(cause: &Cause, is_selected: bool, theme: Theme, width: usize) -> Line<'
 impl Screen for Pane {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let (theme, roots) = (session.theme, self.causes.iter().filter(|cause| cause.follows.is_none()).count());
-        let title = match (self.causes.is_empty(), self.is_partial) {
+        let title = match (self.causes.is_empty() && self.job.is_some(), self.is_partial) {
             (true, _) => "Tracing causes…".into(),
             (false, is_partial) => counted(roots as u64, "cause") + if is_partial { " so far" } else { "" },
         };
@@ -151,7 +149,7 @@ impl Screen for Pane {
         let places = self.selected().map(places).unwrap_or_default();
         match key.name.as_str() {
             "esc" | "q" | "c" => return Reaction::Close,
-            "x" => return Reaction::CloseAnd(Box::new(export::open_with(self.way_out(session), session))),
+            "x" => return export::open_with(self.way_out(session), session).instead(),
             _ if places.is_empty() => {}
             "enter" => {
                 session.go_to_line(places[self.place.min(places.len() - 1)]);
@@ -173,7 +171,7 @@ impl Screen for Pane {
     }
 
     fn tick(&mut self, session: &mut Session) -> bool {
-        if self.is_partial && !session.document.is_scanning() {
+        if self.is_partial && !session.document.is_scanning() || self.document != session.document.id {
             self.trace(session);
         }
         let Some(traced) = self.job.as_mut().and_then(Job::poll) else { return false };

@@ -9,9 +9,8 @@ use crate::analysis::{self, Sort};
 use crate::layout::{Cell, FieldKind};
 use crate::record::{Cut, Row};
 use crate::source::Edit;
-use crate::tui::screens::{Item, Menu, Prompt};
 use crate::tui::state::{At, Step};
-use crate::tui::view::parts::clip;
+use crate::tui::widgets::{Item, Menu, Prompt, clip};
 use crate::tui::{Reaction, Session};
 use crate::value::text::counted;
 use crate::value::{Decimal, Value};
@@ -25,15 +24,11 @@ fn quoted(text: &str) -> String {
 
 /// Runs a command on the row at the cursor, and says why if it cannot be done.
 fn on_row(session: &mut Session, run: impl FnOnce(&mut Session, At, u64) -> Result<Reaction>) -> Reaction {
-    let attempt = || {
+    session.try_to(|session| {
         ensure!(!session.edits.is_busy(), "the last edit is still being written");
         let at = session.at().context("there is no row here")?;
         let line = at.row().line().context("a row can be edited once the scan has numbered it")?;
         run(session, at, line)
-    };
-    attempt().unwrap_or_else(|error| {
-        session.warn(format!("{error:#}"));
-        Reaction::Stay
     })
 }
 
@@ -90,7 +85,7 @@ pub fn field(session: &mut Session) -> Reaction {
 
 pub fn row(session: &mut Session) -> Reaction {
     on_row(session, |session, at, line| {
-        let (row, reader) = (at.row(), session.document.scanner.reader().clone());
+        let (row, reader) = (at.row(), session.document.reader().clone());
         ensure!(
             !reader.layout().has_stored(),
             "rows with packed or binary numbers are edited a field at a time, with i"
@@ -132,9 +127,8 @@ pub fn join(session: &mut Session) -> Reaction {
             "no line end stands between this row and a next one"
         );
         // A break that took the place of a blank gives it back.
-        let known =
-            analysis::repair(&row).filter(|(sort, _)| *sort == Sort::Broken).into_iter().flat_map(|(_, edits)| edits);
-        let edit = known.into_iter().find(|edit| edit.range.start == end.start).unwrap_or(Edit::new(end, []));
+        let known = analysis::repair(&row).filter(|(sort, _)| *sort == Sort::Broken).map(|(_, edits)| edits);
+        let edit = known.into_iter().flatten().find(|edit| edit.range.start == end.start).unwrap_or(Edit::new(end, []));
         session.edit(Step { edits: vec![edit], line, words: "joined to the next line".into() });
         Ok(Reaction::Stay)
     })
@@ -158,7 +152,7 @@ pub fn list(session: &mut Session) -> Reaction {
         };
         let offset = steps[place + 1..].iter().flat_map(|later| &later.edits).fold(step.edits[0].range.start, moved);
         Item::new(Line::from(clip(&format!("line {}: {}", step.line, step.words), 200)), move |session| {
-            session.go(move |session| session.document.spot_at(offset), "");
+            session.go_to_offset(offset);
             Reaction::Stay
         })
     };
@@ -171,19 +165,17 @@ pub fn save(session: &mut Session) -> Reaction {
         session.say("nothing has been edited");
         return Reaction::Stay;
     }
-    let input = session.document.scanner.reader().source().name();
-    let stem = input.file_stem().filter(|stem| *stem != "-").map_or("input".into(), |stem| stem.to_string_lossy());
-    let usual = format!("{stem}-edited.{}", input.extension().map_or("txt".into(), |own| own.to_string_lossy()));
+    let (stem, extension) = session.document.name_parts();
+    let usual = format!("{stem}-edited.{extension}");
     let prompt = Prompt::new("save as a new file: ", |text, session| {
         let path = PathBuf::from(text.trim());
-        let is_input = crate::source::is_input(&path, session.document.scanner.reader().source().path());
+        let is_input = crate::source::is_input(&path, session.document.source().path());
         if !path.is_file() || is_input {
             return session.save_edits(path, false).map(|()| Reaction::Stay).map_err(|error| format!("{error:#}"));
         }
         let title = format!("{} exists", path.display());
         let replace = Item::new("replace it", move |session| {
-            session.save_edits(path.clone(), true).unwrap_or_else(|error| session.warn(format!("{error:#}")));
-            Reaction::Stay
+            session.try_to(|session| session.save_edits(path.clone(), true).map(|()| Reaction::Stay))
         });
         Ok(Reaction::open(Menu::new(title, vec![Item::new("choose another name", save), replace])))
     });
@@ -198,10 +190,5 @@ pub fn before_dropping(session: &mut Session, then: fn(&mut Session) -> Reaction
     } else if !session.edits.is_unsaved() {
         return then(session);
     }
-    let items = vec![
-        Item::new("save them as a new file", save),
-        Item::new("go on without saving", then),
-        Item::new("stay", |_| Reaction::Stay),
-    ];
-    Reaction::open(Menu::new("The rows have unsaved edits", items))
+    Reaction::open(Menu::unsaved("The rows have unsaved edits", Item::new("save them as a new file", save), then))
 }

@@ -1,39 +1,39 @@
 //! The row at the cursor, laid under a good row of its type.
 
+use anyhow::Context;
 use ratatui::Frame;
 use ratatui::style::Style;
 use ratatui::text::Line;
 use ratatui::widgets::Paragraph;
 
 use crate::analysis::{self, Comparison, Disclosure};
-use crate::tui::screens::popup;
+use crate::layout::spec::Severity;
+use crate::tui::state::Job;
 use crate::tui::theme::Theme;
-use crate::tui::view::parts::wrapped;
+use crate::tui::widgets::{after_job, clip, popup, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 
 struct Explanation {
     comparison: Comparison,
     /// The row's findings, in words.
-    findings: Vec<String>,
+    findings: Vec<(Severity, String)>,
 }
 
 pub fn open(session: &mut Session) -> Reaction {
-    let explained = session.at().ok_or("there is no row here").and_then(|at| {
-        let row = at.head();
-        let line = row.line().ok_or("a row can be explained once the scan has numbered it")?;
-        let comparison =
-            analysis::explain(session.document.scanner.reader(), row.offset(), line, row.kind(), Disclosure::Values);
-        let words = |finding: &crate::scan::Finding| {
-            analysis::describe(&finding.fault, Some(&row), Disclosure::Values).sentence()
-        };
-        Ok(Explanation {
-            comparison: comparison.ok_or("there is no good row of this type nearby to compare it with")?,
-            findings: at.chunk.findings_on(row.index()).iter().map(words).collect(),
-        })
-    });
-    explained.map(Reaction::open).unwrap_or_else(|reason| {
-        session.say(reason);
-        Reaction::Stay
+    session.try_to(|session| {
+        let at = session.at().context("there is no row here")?;
+        let (row, reader) = (at.head(), session.document.reader().clone());
+        let (offset, kind) = (row.offset(), row.kind());
+        let line = row.line().context("a row can be explained once the scan has numbered it")?;
+        let findings = Vec::from_iter(at.chunk.findings_on(row.index()).iter().map(|finding| {
+            (finding.severity, analysis::describe(&finding.fault, Some(&row), Disclosure::Values).sentence())
+        }));
+        let job = Job::urgent(move |_| {
+            let comparison = analysis::explain(&reader, offset, line, kind, Disclosure::Values)
+                .context("there is no good row of this type nearby to compare it with")?;
+            Ok(Explanation { comparison, findings })
+        });
+        Ok(after_job("looking for a good row", job, |explanation, _| Ok(Reaction::open(explanation))))
     })
 }
 
@@ -42,7 +42,7 @@ pub fn compared(comparison: &Comparison, theme: Theme, width: usize) -> impl Ite
         .lines(width)
         .into_iter()
         .zip([theme.faint(), Style::new(), theme.bad()])
-        .map(|(text, style)| Line::styled(text, style))
+        .map(move |(text, style)| Line::styled(clip(&text, width), style))
 }
 
 impl Screen for Explanation {
@@ -50,7 +50,9 @@ impl Screen for Explanation {
         let width = usize::from(frame.area().width).saturating_sub(4);
         let mut lines = Vec::from_iter(compared(&self.comparison, session.theme, width));
         lines.extend((!self.findings.is_empty()).then(Line::default));
-        lines.extend(self.findings.iter().flat_map(|finding| wrapped("✗", finding, Style::new(), width)));
+        for (severity, words) in &self.findings {
+            lines.extend(wrapped(session.theme.severity(*severity).0, words, Style::new(), width));
+        }
         let size = (lines.iter().map(Line::width).max().unwrap_or(0).max(30), lines.len());
         let area = popup(frame, session.theme, "Beside a good row", &[("Esc", "close")], size);
         frame.render_widget(Paragraph::new(lines), area);

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use anyhow::{Context, Result};
 
-use super::{grid, tell};
+use super::{attempt, grid};
 use crate::layout::Place;
 use crate::layout::edit::{Change, Move, Strip};
 use crate::layout::lint::spell_range;
 use crate::layout::spec::FieldSpec;
-use crate::tui::screens::Prompt;
 use crate::tui::state::in_short;
+use crate::tui::widgets::Prompt;
 use crate::tui::{Reaction, Session};
 
 /// The span at the cursor. A delimited record that lists no fields first gets one for each column.
@@ -57,32 +57,29 @@ pub fn moved(session: &mut Session, what: Move, by: i32) -> Result<()> {
 }
 
 pub fn nudge(session: &mut Session, what: Move, by: i32) -> Reaction {
-    let result = moved(session, what, by);
-    tell(session, result)
+    attempt(session, |session| moved(session, what, by))
 }
 
 pub fn take_offer(session: &mut Session) -> Reaction {
-    let offer = session.bench.offer.clone().context("no small shift mends a field in these rows");
-    let result = offer.and_then(|shift| move_span(session, shift.span, shift.what, shift.by));
-    tell(session, result)
+    attempt(session, |session| {
+        let shift = session.bench.offer.clone().context("no small shift mends a field in these rows")?;
+        move_span(session, shift.span, shift.what, shift.by)
+    })
 }
 
 pub fn split(session: &mut Session) -> Reaction {
-    let result = list_columns(session).and_then(|listed| match listed {
+    attempt(session, |session| match list_columns(session)? {
         true => Ok(()),
         false => session.edit_layout(&session.strip().split(session.bench.position)?),
-    });
-    tell(session, result)
+    })
 }
 
 pub fn merge(session: &mut Session) -> Reaction {
-    let result = edit(session, |strip, span| strip.merge(span));
-    tell(session, result)
+    attempt(session, |session| edit(session, |strip, span| strip.merge(span)))
 }
 
 pub fn remove(session: &mut Session) -> Reaction {
-    let result = edit(session, |strip, span| Ok(strip.remove(span)));
-    tell(session, result)
+    attempt(session, |session| edit(session, |strip, span| Ok(strip.remove(span))))
 }
 
 /// Takes the numbers as a specification prints them. In a gap, they make a new field.

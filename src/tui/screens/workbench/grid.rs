@@ -12,8 +12,8 @@ use crate::layout::edit::Strip;
 use crate::record::Row;
 use crate::tui::Session;
 use crate::tui::theme::Hue;
-use crate::tui::view::glyphs::glyphs;
-use crate::tui::view::parts::{clip, pad};
+use crate::tui::widgets::glyphs::glyphs;
+use crate::tui::widgets::{clip, pad, pointer, ruler_mark};
 
 /// The widest that a delimited column is drawn.
 const COLUMN_WIDTH: usize = 20;
@@ -31,7 +31,7 @@ pub fn extent(session: &Session) -> u32 {
 /// What no field covers of the selected row.
 pub fn gaps(session: &Session) -> Vec<Range<u32>> {
     let (layout, record) = (session.edited_layout(), session.bench.record);
-    let row = session.bench.rows().nth(session.bench.row);
+    let row = session.bench.selected_row();
     let is_listed = !layout.spec.record[record].fields.is_empty();
     row.map_or(Vec::new(), |row| layout.gaps(record, row.cells().filter(|_| is_listed), row.size()))
 }
@@ -109,14 +109,17 @@ impl Grid {
                 styles[start..end].fill(if Some(cell.field) == selected { style.bold() } else { style });
                 is_faulty |= has_flaw;
             }
-            buffer.set_string(area.x, y, if is_selected { "▶" } else { " " }, theme.accent());
+            buffer.set_span(area.x, y, &pointer(theme, is_selected), 1);
             buffer.set_string(area.x + 1, y, if is_faulty { "✗" } else { " " }, theme.bad());
             buffer.set_string(area.x + 3, y, format!("{:>digits$}", line(self.top + index)), theme.faint());
             for ((text, style), columns) in texts.iter().zip(styles).zip(&self.columns) {
                 buffer.set_stringn(columns.start, y, text, columns.len(), style);
             }
             if let Some(columns) = self.columns.get((bench.position - self.left) as usize).filter(|_| is_selected) {
-                buffer.set_style(Rect::new(columns.start, y, columns.end - columns.start, 1), theme.selected());
+                let width = texts
+                    .get((bench.position - self.left) as usize)
+                    .map_or(1, |text| text.width().clamp(1, columns.len()));
+                buffer.set_style(Rect::new(columns.start, y, width as u16, 1), theme.selected());
             }
         }
     }
@@ -183,11 +186,8 @@ impl Grid {
         }
         let is_delimited = session.edited_layout().is_delimited();
         for at in (self.left..).take(self.columns.len()) {
-            let mark = match at + 1 {
-                number if is_delimited => number.to_string(),
-                number if number % 10 == 0 => (number / 10 % 10).to_string(),
-                number => if number % 5 == 0 { "+" } else { "." }.into(),
-            };
+            let last = self.left as usize + self.columns.len();
+            let mark = if is_delimited { (at + 1).to_string() } else { ruler_mark(at as usize + 1, last).into() };
             label(
                 &(at..at + 1),
                 y + 1,

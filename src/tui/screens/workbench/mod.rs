@@ -9,6 +9,7 @@ mod grid;
 mod paste;
 mod saving;
 mod settings;
+mod structure;
 mod view;
 
 use anyhow::Result;
@@ -17,15 +18,15 @@ use ratatui::Frame;
 
 pub use saving::before_leaving;
 
-use super::{Menu, lists};
 use crate::layout::edit::{History, Move};
-use crate::tui::commands::{Command, command};
+use crate::tui::screen::{Sections, command, commands_of};
 use crate::tui::state::{Bench, in_short};
+use crate::tui::widgets::{Menu, key_items};
 use crate::tui::{Key, Reaction, Screen, Session};
 use settings::Table;
 
 #[rustfmt::skip]
-pub const KEYS: &[(&str, &[Command])] = &[
+pub const KEYS: Sections = &[
     ("Move", &[
         command("right", &["l", "right"], "next position", |session| step(session, 1, 0)),
         command("left", &["h", "left"], "previous position", |session| step(session, -1, 0)),
@@ -36,7 +37,7 @@ pub const KEYS: &[(&str, &[Command])] = &[
         command("next-field", &["tab"], "next field or gap", |session| fields::tab(session, true)),
         command("previous-field", &["shift-tab"], "previous field or gap", |session| fields::tab(session, false)),
         command("failing", &["e"], "rows in which this field fails, or all again", fields::failing),
-        command("type", &["T"], "another record type", settings::types),
+        command("type", &["T"], "another record type", structure::types),
     ]),
     ("Boundaries", &[
         command("start-left", &["["], "move the start left", |session| fields::nudge(session, Move::Start, -1)),
@@ -65,16 +66,16 @@ pub const KEYS: &[(&str, &[Command])] = &[
         command("field", &["enter"], "every key of this field", |session| settings::keys(session, Table::Field)),
     ]),
     ("Layout", &[
-        command("new-type", &["n"], "make a new type of this row", settings::new_type),
+        command("new-type", &["n"], "make a new type of this row", structure::new_type),
         command("record", &["R"], "this record's keys", |session| settings::keys(session, Table::Record)),
         command("file", &["F"], "the file's settings", |session| settings::keys(session, Table::File)),
-        command("groups", &["G"], "groups", settings::groups),
+        command("groups", &["G"], "groups", structure::groups),
         command("undo", &["u"], "undo", |session| travel(session, History::undo, "nothing to undo")),
         command("redo", &["U", "ctrl-r"], "redo", |session| travel(session, History::redo, "nothing to redo")),
         command("save", &["w", "ctrl-s"], "save", |session| saving::save(session, |_| Reaction::Stay)),
         command("save-as", &["W"], "save under another name", |session| saving::save_as(session, |_| Reaction::Stay)),
         command("editor", &["E"], "save, and open $EDITOR at this field", |session| saving::save(session, saving::editor)),
-        command("help", &["?", "f1"], "this list", |session| Reaction::open(Menu::new("Workbench keys", lists::key_items(KEYS, &Default::default(), session.theme)))),
+        command("help", &["?", "f1"], "this list", |session| Reaction::open(Menu::new("Workbench keys", key_items(KEYS, &Default::default(), session.theme)))),
         command("back", &["esc", "q", "L"], "back to the inspector", leave),
     ]),
 ];
@@ -92,7 +93,7 @@ pub fn open(session: &mut Session) -> Reaction {
     let record = at.as_ref().and_then(|at| at.head().kind().record());
     let cell = at.as_ref().and_then(|at| session.cell(at));
     match at.filter(|at| record.is_none() && at.head().kind().is_data()) {
-        Some(at) => settings::ask_new_type(&at.head(), |_| Reaction::open(Workbench::default())),
+        Some(at) => structure::ask_new_type(&at.head(), |_| Reaction::open(Workbench::default())),
         None => {
             session.bench_on(record.unwrap_or(0));
             (session.bench.position, session.bench.field) =
@@ -112,12 +113,9 @@ fn leave(session: &mut Session) -> Reaction {
     Reaction::Close
 }
 
-/// Says why something could not be done.
-fn tell(session: &mut Session, result: Result<()>) -> Reaction {
-    if let Err(error) = result {
-        session.warn(in_short(&error, false));
-    }
-    Reaction::Stay
+/// Makes an edit, and says why if it cannot be made.
+fn attempt(session: &mut Session, edit: impl FnOnce(&mut Session) -> Result<()>) -> Reaction {
+    session.try_to(|session| edit(session).map(|()| Reaction::Stay))
 }
 
 fn step(session: &mut Session, positions: i32, rows: isize) -> Reaction {
@@ -129,11 +127,12 @@ fn step(session: &mut Session, positions: i32, rows: isize) -> Reaction {
 }
 
 fn travel(session: &mut Session, way: fn(&mut History<String>) -> bool, if_none: &str) -> Reaction {
-    let result = session.change_layout(|file| file.travel(way));
-    if matches!(result, Ok(false)) {
-        session.say(if_none);
-    }
-    tell(session, result.map(drop))
+    attempt(session, |session| {
+        if !session.change_layout(|file| file.travel(way))? {
+            session.say(if_none);
+        }
+        Ok(())
+    })
 }
 
 impl Screen for Workbench {
@@ -142,8 +141,7 @@ impl Screen for Workbench {
     }
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
-        let command =
-            KEYS.iter().flat_map(|(_, commands)| *commands).find(|command| command.keys.contains(&key.name.as_str()));
+        let command = commands_of(KEYS).find(|command| command.keys.contains(&key.name.as_str()));
         command.map_or(Reaction::Stay, |command| (command.run)(session))
     }
 
@@ -175,7 +173,7 @@ impl Screen for Workbench {
                 session.notice = None;
                 let result = fields::moved(session, what, position as i32 - from as i32);
                 self.drag = Some((what, if result.is_ok() { position } else { from }));
-                return tell(session, result);
+                session.report(result);
             }
             (MouseEventKind::Up(_), ..) => self.drag = None,
             _ => {}
@@ -188,12 +186,6 @@ impl Screen for Workbench {
             Ok(account) => session.say(account),
             Err(error) => session.warn(format!("in the pasted table, {}", in_short(&error, true))),
         }
-    }
-
-    fn tick(&mut self, session: &mut Session) -> bool {
-        let was_busy = session.bench.is_busy();
-        session.follow_score();
-        was_busy
     }
 
     fn is_opaque(&self) -> bool {

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::tell;
 use crate::layout::{Layout, LayoutText, Place, Problem};
-use crate::tui::screens::{Item, Menu, Prompt};
 use crate::tui::state::{LayoutFile, in_short};
+use crate::tui::widgets::{Item, Menu, Prompt};
 use crate::tui::{Reaction, Session};
 
 /// What to do once the layout is saved.
@@ -28,19 +27,15 @@ pub fn save(session: &mut Session, then: Then) -> Reaction {
             let copy = Item::new("save under another name", move |session| save_as(session, then));
             Reaction::open(Menu::new(format!("{} has changed on disk", path.display()), vec![copy, load]))
         }
-        Some(path) => match write(session, path) {
-            Ok(()) => then(session),
-            Err(error) => tell(session, Err(error)),
-        },
+        Some(path) => session.try_to(|session| write(session, path).map(|()| then(session))),
     }
 }
 
 /// The name offered is in `./layouts`, where the layout is found without `-l`.
 pub fn save_as(session: &mut Session, then: Then) -> Reaction {
-    let (file, data) = (&session.layout_file, session.layout_file.choice.reader.source().path());
+    let file = &session.layout_file;
     let is_named = file.choice.source != crate::analysis::LayoutSource::Inferred;
-    let stem =
-        if is_named { file.text().stem.clone() } else { data.file_stem().unwrap_or_default().to_string_lossy().into() };
+    let stem = if is_named { file.text().stem.clone() } else { session.document.name_parts().0 };
     let prompt = Prompt::new("save the layout as: ", move |text, session| {
         let path = Path::new(text.trim());
         let path = if path.extension().is_some() { path.into() } else { path.with_extension("toml") };
@@ -84,10 +79,6 @@ pub fn before_leaving(session: &mut Session, then: Then) -> Reaction {
     if !session.layout_file.is_unsaved() {
         return then(session);
     }
-    let items = vec![
-        Item::new("save them first", move |session| save(session, then)),
-        Item::new("go on without saving", then),
-        Item::new("stay", |_| Reaction::Stay),
-    ];
-    Reaction::open(Menu::new("The layout has unsaved edits", items))
+    let save = Item::new("save them first", move |session| save(session, then));
+    Reaction::open(Menu::unsaved("The layout has unsaved edits", save, then))
 }

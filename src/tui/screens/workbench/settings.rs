@@ -1,23 +1,21 @@
-//! Menus and prompts for any key of a field, a record or the file, and for types and groups. The keys, their
-//! choices and their help come from the layout's schema.
+//! Menus and prompts for any key of a field, a record or the file. The keys, their choices and their help come
+//! from the layout's schema.
 
 use anyhow::Result;
 use ratatui::text::{Line, Span};
 use serde_json::Value;
 
-use super::{fields, tell};
+use super::{attempt, fields};
 use crate::analysis::offer;
 use crate::layout::Place;
 use crate::layout::draft::{inline, stated};
 use crate::layout::edit::Change;
-use crate::layout::spec::{Amount, FieldSpec, FieldType, FileSpec, OneOrMany, RecordSpec};
-use crate::record::{Kind, Row};
-use crate::tui::screens::{Item, Menu, Prompt};
+use crate::layout::spec::{FieldSpec, FieldType, FileSpec, RecordSpec};
+
 use crate::tui::state::in_short;
-use crate::tui::theme::{Hue, Theme};
-use crate::tui::view::parts::{clip, pad};
+use crate::tui::theme::Theme;
+use crate::tui::widgets::{Item, Menu, Prompt, clip, pad};
 use crate::tui::{Reaction, Session};
-use crate::value::text::{distinct_name, grouped};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Table {
@@ -59,14 +57,14 @@ fn typed(value: Option<&Value>) -> String {
 }
 
 fn entry(theme: Theme, name: &str, value: &str, about: &Value) -> Line<'static> {
-    let about = Span::styled(clip(about.as_str().unwrap_or_default(), 70), theme.faint());
-    Line::from_iter([Span::styled(pad(name, 18), theme.accent()), pad(value, 16).into(), " ".into(), about])
+    let about = Span::styled(clip(about.as_str().unwrap_or_default(), 120), theme.faint());
+    Line::from_iter([Span::styled(pad(name, 17), theme.accent()), pad(value, 14).into(), " ".into(), about])
 }
 
 pub fn keys(session: &mut Session, table: Table) -> Reaction {
     let values = match table.find(session) {
         Ok((_, values)) => values,
-        Err(error) => return tell(session, Err(error)),
+        Err(error) => return attempt(session, |_| Err(error)),
     };
     let (schema, title) = (table.schema(), values.get("name").map_or("File".into(), |name| typed(Some(name))));
     Reaction::open(Menu::typed(title, session.theme, move |wanted, theme| {
@@ -99,15 +97,12 @@ pub fn edit(session: &mut Session, table: Table, key: &str) -> Reaction {
     let (schema, key) = (table.schema(), key.to_string());
     let now = match table.find(session) {
         Ok((_, values)) => typed(values.get(&key)),
-        Err(error) => return tell(session, Err(error)),
+        Err(error) => return attempt(session, |_| Err(error)),
     };
     let items = Vec::from_iter(choices(&schema, &key).into_iter().map(|(value, about)| {
         let (key, line) = (key.clone(), entry(session.theme, &typed(Some(&value)), "", &about));
         let value = if value == schema["properties"][&key]["default"] { Value::Null } else { value };
-        Item::new(line, move |session| {
-            let result = set(session, table, &key, value.clone());
-            tell(session, result)
-        })
+        Item::new(line, move |session| attempt(session, |session| set(session, table, &key, value.clone())))
     }));
     if !items.is_empty() {
         return Reaction::open(Menu::new(key, items));
@@ -181,7 +176,7 @@ fn retyped(place: &Place, kind: FieldType) -> Vec<Change> {
 pub fn field_type(session: &mut Session) -> Reaction {
     let span = match fields::selected(session) {
         Ok(span) => span,
-        Err(error) => return tell(session, Err(error)),
+        Err(error) => return attempt(session, |_| Err(error)),
     };
     let (rows, theme) = (session.bench.tried(), session.theme);
     let plain = choices(&Table::Field.schema(), "type")
@@ -196,81 +191,7 @@ pub fn field_type(session: &mut Session) -> Reaction {
     let at = FieldType::Date as usize;
     items.splice(at..at, dated);
     let items = items.into_iter().map(|(line, key, value)| {
-        Item::new(line, move |session| {
-            let result = set(session, Table::Field, key, value.clone());
-            tell(session, result)
-        })
+        Item::new(line, move |session| attempt(session, |session| set(session, Table::Field, key, value.clone())))
     });
     Reaction::open(Menu::new("type", items.collect()))
-}
-
-pub fn types(session: &mut Session) -> Reaction {
-    session.catch_up();
-    let (layout, summary) = (session.edited_layout(), &session.document.summary);
-    let line = |hue, name: &str, kind| {
-        let mark = Span::styled("■ ", session.theme.hue(hue, false));
-        Line::from_iter([mark, format!("{}{:>13}", pad(name, 26), grouped(summary.count(kind))).into()])
-    };
-    let mut items = Vec::from_iter(layout.records.iter().enumerate().map(|(index, record)| {
-        Item::new(line(Hue::of_type(layout, index), &record.name, Kind::of(index)), move |session| {
-            session.bench_on(index);
-            Reaction::Stay
-        })
-    }));
-    let mut findings = summary.clusters().into_iter().map(|cluster| &cluster.findings[0]);
-    if let Some(offset) = findings.find(|finding| finding.kind == Kind::UNKNOWN).map(|finding| finding.offset) {
-        items.push(Item::new(line(Hue::None, "unknown: make a new type", Kind::UNKNOWN), move |session| {
-            session.go(move |session| session.document.spot_at(offset), "");
-            session.at().map_or(Reaction::Stay, |at| ask_new_type(&at.head(), |_| Reaction::Stay))
-        }));
-    }
-    Reaction::open(Menu::new("Record types", items))
-}
-
-pub fn new_type(session: &mut Session) -> Reaction {
-    session.catch_up();
-    session.cursor_to_bench();
-    session.at().map_or(Reaction::Stay, |at| ask_new_type(&at.head(), |_| Reaction::Stay))
-}
-
-/// Asks for a name and a code, adds a record as long as the row, and puts it on the bench.
-pub fn ask_new_type(row: &Row, then: fn(&mut Session) -> Reaction) -> Reaction {
-    let (layout, code, size) = (row.reader().layout(), row.code().trim_end().to_string(), row.size());
-    let has_own_length = !layout.is_delimited() && layout.file().length != Some(Amount::Number(size.into()));
-    let length = OneOrMany::from(Vec::from_iter(has_own_length.then_some(size)));
-    let name = distinct_name("record", |name| name == "record" || layout.record_named(name).is_some());
-    let prompt = Prompt::new("new type, as CODE NAME: ", move |text, session| {
-        let (code, name) = text.trim_end().rsplit_once(' ').ok_or("expected a code, a blank and a name")?;
-        let record = RecordSpec {
-            name: name.into(),
-            code: OneOrMany::One(code.into()),
-            length: length.clone(),
-            ..RecordSpec::default()
-        };
-        session.edit_layout(&[Change::AddRecord(record)]).map_err(|error| in_short(&error, false))?;
-        session.bench_on(session.edited_layout().records.len() - 1);
-        Ok(then(session))
-    });
-    Reaction::open(prompt.holding(format!("{code} {name}")))
-}
-
-pub fn groups(session: &mut Session) -> Reaction {
-    let groups = &session.edited_layout().spec.groups;
-    let known = groups.iter().map(|(name, pattern)| format!("{name} = {pattern}")).map(|line| (clip(&line, 200), line));
-    let items = known.chain([("a new group".into(), String::new())]);
-    let items = items.map(|(label, line)| Item::new(label, move |session| ask_group(session, &line)));
-    Reaction::open(Menu::new("Groups", items.collect()))
-}
-
-/// An empty pattern removes the group.
-fn ask_group(session: &Session, now: &str) -> Reaction {
-    let spec = &session.edited_layout().spec;
-    let names = spec.record.iter().map(|record| &record.name).chain(spec.groups.keys());
-    let prompt = Prompt::new("group, as NAME = PATTERN: ", |text, session| {
-        let (name, pattern) = text.split_once('=').ok_or("expected a line such as: batch = header item+ trailer")?;
-        let change =
-            Change::set(&Place::top("groups"), name.trim(), Some(pattern.trim()).filter(|text| !text.is_empty()));
-        session.edit_layout(&[change]).map(|()| Reaction::Stay).map_err(|error| in_short(&error, false))
-    });
-    Reaction::open(prompt.holding(now).completing(names.cloned().collect()))
 }

@@ -18,8 +18,8 @@ use crate::layout::spec::FieldSpec;
 use crate::layout::{Index, draft};
 use crate::record::Row;
 use crate::tui::Session;
-use crate::tui::view::parts::{clip, heading, hints, pad, progress};
-use crate::tui::view::verdict;
+use crate::tui::screen::commands_of;
+use crate::tui::widgets::{clip, clip_line, heading, hints, notice, pad, pointer, progress, verdict};
 use crate::value::Value;
 use crate::value::text::{counted, grouped};
 
@@ -79,7 +79,7 @@ impl View {
         let near = selected.unwrap_or_else(|| entries.partition_point(|(range, _)| range.start < position));
         let first = near.saturating_sub(height / 2).min(entries.len().saturating_sub(height));
         for ((index, (range, entry)), area) in entries.iter().enumerate().skip(first).zip(lines) {
-            let mark = Span::styled(if Some(index) == selected { "▶" } else { " " }, session.theme.accent());
+            let mark = pointer(session.theme, Some(index) == selected);
             let mut line =
                 Line::from_iter([mark, Span::styled(format!("{:>9} ", spell_range(range)), session.theme.faint())]);
             line.extend(match entry {
@@ -87,10 +87,10 @@ impl View {
                 Entry::Gap => vec![Span::styled("! gap: no field covers this; s starts one", session.theme.doubtful())],
                 Entry::Overlap => vec![Span::styled("✗ overlap: two fields claim this", session.theme.bad())],
             });
-            frame.render_widget(line, area);
+            frame.render_widget(clip_line(&line, width), area);
             self.entries.push((area, (range.clone(), *entry)));
         }
-        frame.render_widget(latest(session, &strip, tried.len()), news);
+        frame.render_widget(clip_line(&latest(session, &strip, tried.len()), width), news);
         frame.render_widget(status(session, width), bottom);
     }
 }
@@ -104,17 +104,14 @@ fn title(frame: &mut Frame, area: Rect, session: &Session) {
         .as_ref()
         .and_then(|path| path.file_name())
         .map_or(file.text().stem.as_str().into(), |name| name.to_string_lossy());
-    let rows = [counted(bench.score.rows.count, "row")].into_iter().chain(bench.is_busy().then(|| "so far".into()));
-    let facts = [
-        Some(format!(" {name}{}", if file.is_unsaved() { " (unsaved)" } else { "" })),
-        Some(session.strip().record().name.clone()),
-        Some(bench.showing.as_ref().map_or(Vec::from_iter(rows).join(" "), |showing| format!("rows {showing}"))),
-    ];
+    let rows = match &bench.showing {
+        Some(showing) => format!("rows {showing}"),
+        None => counted(bench.score.rows.count, "row") + if bench.is_busy() { " so far" } else { "" },
+    };
+    let unsaved = if file.is_unsaved() { " (unsaved)" } else { "" };
+    let facts = format!(" {name}{unsaved} · {} · {rows}", session.strip().record().name);
     let room = usize::from(area.width).saturating_sub(state.width() + 1);
-    frame.render_widget(
-        Line::styled(clip(&Vec::from_iter(facts.into_iter().flatten()).join(" · "), room), Style::new().bold()),
-        area,
-    );
+    frame.render_widget(Span::styled(clip(&facts, room), Style::new().bold()), area);
     frame.render_widget(state.right_aligned(), area);
 }
 
@@ -142,7 +139,7 @@ fn kind(spec: &FieldSpec) -> String {
 
 fn field(session: &Session, strip: &Strip, index: usize, tried: &[Row], width: usize) -> Vec<Span<'static>> {
     let (bench, theme, span, widths) = (&session.bench, session.theme, strip.spans[index], widths(width));
-    let (own, spec, row) = (&strip.record().fields[span.field], strip.spec(index), bench.rows().nth(bench.row));
+    let (own, spec, row) = (&strip.record().fields[span.field], strip.spec(index), bench.selected_row());
     let value = row.as_ref().and_then(|row| {
         let cell = row.cells().find(|cell| cell.field == span.field && cell.index.is_seen_from(Index::default()))?;
         Some(match row.value(cell) {
@@ -204,13 +201,11 @@ fn latest(session: &Session, strip: &Strip, tried: usize) -> Line<'static> {
 }
 
 fn status(session: &Session, width: usize) -> Line<'static> {
-    if let Some(notice) = &session.notice {
-        let style = if notice.is_warning { session.theme.bad() } else { Style::new() };
-        return Line::styled(clip(&format!(" {}", notice.text), width), style);
-    }
     let key = |name: &str| {
-        Some(KEYS.iter().flat_map(|(_, commands)| *commands).find(|command| command.name == name)?.keys[0])
+        let first = commands_of(KEYS).find(|command| command.name == name)?.keys[0];
+        Some(if first == "esc" { "Esc" } else { first })
     };
     let keys = HINTS.map(|(names, word)| (String::from_iter(names.split(' ').filter_map(key)), word));
-    hints(session.theme, keys.iter().map(|(keys, word)| (keys.as_str(), *word)), width)
+    notice(session, width)
+        .unwrap_or_else(|| hints(session.theme, keys.iter().map(|(keys, word)| (keys.as_str(), *word)), width))
 }

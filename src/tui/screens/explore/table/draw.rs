@@ -1,7 +1,7 @@
 //! Draws the table.
 
 use ratatui::Frame;
-use ratatui::layout::Rect;
+
 use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use unicode_width::UnicodeWidthStr;
@@ -11,25 +11,26 @@ use super::page::TableRow;
 use crate::analysis::explore::Direction;
 use crate::expr::Type;
 use crate::tui::Session;
-use crate::tui::screens::explore::Task;
-use crate::tui::screens::explore::frame::{self, State, pointer};
+use crate::tui::screens::explore::task::State;
+use crate::tui::screens::explore::{KeyHelp, Task, frame};
 use crate::tui::theme::Hue;
-use crate::tui::view::parts::{clip, pad};
+use crate::tui::widgets::{below_heading, clip, pad, pointer};
 use crate::value::text::{counted, grouped};
 
-pub const KEYS: &[(&str, &str)] = &[
-    ("s", "sort"),
-    ("z", "freeze"),
-    ("-", "hide"),
-    ("+", "add column"),
-    ("f", "type"),
-    ("p", "profile"),
-    ("T", "totals"),
-    ("=", "filter to value"),
-    ("Enter", "go to row"),
-    ("< >", "width"),
-    ("m", "mark"),
-    ("y", "copy"),
+pub const KEYS: &[KeyHelp] = &[
+    ("s", "sort", "sort by this column: up, down, or not at all"),
+    ("z", "freeze", "keep the columns up to this one in sight"),
+    ("-", "hide", "hide this column"),
+    ("+", "add column", "show a hidden column, or a parent's field"),
+    ("f", "type", "another record type"),
+    ("p", "profile", "what this column holds"),
+    ("T", "totals", "count and sum by this column"),
+    ("=", "filter to value", "show only the rows with this value"),
+    ("Enter", "go to row", "show this row in the file"),
+    ("< >", "width", "narrow or widen this column"),
+    ("m", "mark", "mark or unmark this row"),
+    ("y", "copy", "copy this value"),
+    ("←→ 0 $", "column", "another column; first, last"),
 ];
 const GAP: usize = 2;
 
@@ -39,7 +40,7 @@ type Placed = (usize, usize);
 impl Table {
     pub(super) fn draw_all(&mut self, frame: &mut Frame, session: &Session) {
         let (rows, count) = (&self.rows, self.rows.listing.count());
-        let failure = rows.reading.as_ref().map(Task::state).filter(|state| matches!(state, State::Failed(_)));
+        let failure = rows.failure.as_deref().map(State::Failed);
         let states = [failure, rows.order.as_ref().map(Task::state), Some(rows.counting.state())];
         let state = states.into_iter().flatten().find(|state| !matches!(state, State::Done)).unwrap_or(State::Done);
         let title = format!("Table of {}", self.row_type.name(session.document.layout()));
@@ -47,13 +48,13 @@ impl Table {
 
         let numbers = session.document.summary.lines.max(1000).ilog10() as usize + 1;
         let placed = self.place(usize::from(body.width).saturating_sub(numbers + 2));
-        let below = Rect { y: body.y + 1, height: body.height.saturating_sub(1), ..body };
+
         let mut lines = vec![self.heading(session, &placed, numbers)];
-        for place in self.scroll.fit(below, count) {
+        for place in self.scroll.fit(below_heading(body), count) {
             let is_here = place == self.scroll.at;
             lines.push(match self.rows.near.get(&place) {
                 Some(row) => self.line(session, row, is_here, &placed, numbers),
-                None => Line::from_iter([pointer(session, is_here), Span::styled(" …", session.theme.faint())]),
+                None => Line::from_iter([pointer(session.theme, is_here), Span::styled(" …", session.theme.faint())]),
             });
         }
         frame.render_widget(Text::from(lines), body);
@@ -149,7 +150,7 @@ impl Table {
             _ => " ".into(),
         };
         let number = Span::styled(format!("{:>numbers$}", row.line), theme.faint());
-        let mut line = Line::from_iter([pointer(session, is_here), mark, number]);
+        let mut line = Line::from_iter([pointer(session.theme, is_here), mark, number]);
         for (index, (place, width)) in placed.iter().enumerate() {
             let column = self.shown[*place];
             let (text, style) = match row.cells.get(column) {

@@ -13,12 +13,10 @@ use ratatui::Frame;
 use ratatui::text::{Line, Span};
 use unicode_width::UnicodeWidthStr;
 
-use super::scroll::Scroll;
 use super::{Basis, Focus, Task, ask_type, common_key, narrow, profile, selection, totals};
 use crate::analysis::explore::{Column, Direction, Listing, Order, RowType};
-use crate::tui::commands::copy;
-use crate::tui::screens::{Item, Menu};
-use crate::tui::view::parts::pad;
+use crate::tui::state::Job;
+use crate::tui::widgets::{Item, Menu, Scroll, pad};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::Value;
 use crate::value::text::visible;
@@ -56,7 +54,9 @@ struct Rows {
     order: Option<Task<Order>>,
     /// Those near the cursor, by their places in the table.
     near: BTreeMap<u64, TableRow>,
-    reading: Option<Task<Page>>,
+    reading: Option<Job<Page>>,
+    /// Why rows could not be read. No more are tried.
+    failure: Option<String>,
 }
 
 impl Rows {
@@ -64,7 +64,15 @@ impl Rows {
         let listing = Arc::new(Listing::new(selection(session).of_type(Some(row_type.clone()))));
         let (own, offset) = (listing.clone(), session.cursor.offset);
         let counting = Task::spawn(move |watch| own.fill(watch).and_then(|()| own.number_at(offset)));
-        Rows { basis: Basis::of(session), listing, counting, order: None, near: BTreeMap::new(), reading: None }
+        Rows {
+            basis: Basis::of(session),
+            listing,
+            counting,
+            order: None,
+            near: BTreeMap::new(),
+            reading: None,
+            failure: None,
+        }
     }
 
     fn forget_pages(&mut self) {
@@ -190,7 +198,7 @@ impl Table {
             let item = |(column, (name, is_shown)): &(usize, (String, bool))| {
                 let (column, toggled) = (*column, toggled.clone());
                 let verb = Span::styled(if *is_shown { "hide" } else { "show" }, theme.faint());
-                Item::new(Line::from_iter([pad(name, 40).into(), verb]), move |_| {
+                Item::new(Line::from_iter([pad(name, 44).into(), " ".into(), verb]), move |_| {
                     toggled.set(Some(column));
                     Reaction::Stay
                 })
@@ -212,7 +220,7 @@ impl Table {
 
     /// Starts to read the rows near the cursor that are not at hand.
     fn read_ahead(&mut self) {
-        let Rows { listing, order, near, reading: reading @ None, .. } = &mut self.rows else { return };
+        let Rows { listing, order, near, reading: reading @ None, failure: None, .. } = &mut self.rows else { return };
         let places = self.scroll.around(listing.count());
         near.retain(|place, _| places.contains(place));
         let numbers = match order.as_ref().and_then(Task::done) {
@@ -222,7 +230,8 @@ impl Table {
         let wanted = Vec::from_iter(places.zip(numbers).filter(|(place, _)| !near.contains_key(place)));
         if !wanted.is_empty() {
             let (listing, columns) = (listing.clone(), self.columns.clone());
-            *reading = Some(Task::spawn(move |watch| Page::read(&listing, &wanted, columns, watch)));
+            *reading =
+                Some(Job::urgent(move |work| work.watching(|watch| Page::read(&listing, &wanted, columns, watch))));
         }
     }
 
@@ -231,13 +240,11 @@ impl Table {
         let Some((offset, line)) = self.row().map(|row| (row.offset, row.line)) else { return Reaction::Stay };
         match key.name.as_str() {
             "enter" => {
-                session.go(move |session| session.document.spot_at(offset), "");
+                session.go_to_offset(offset);
                 return Reaction::Close;
             }
             "m" => {
-                if session.marks.remove(&offset).is_none() {
-                    session.marks.insert(offset, line);
-                }
+                session.toggle_mark(offset, line);
                 self.scroll.at += 1;
             }
             "=" => {
@@ -246,7 +253,7 @@ impl Table {
                 narrow(session, Some(&self.row_type), test.as_deref());
             }
             _ if self.cell().is_some_and(|cell| cell.is_cut) => session.warn("that is too long to copy from the table"),
-            _ => return copy(session, self.cell().map(|cell| cell.text.clone())),
+            _ => session.copy(self.cell().map(|cell| cell.text.clone())),
         }
         Reaction::Stay
     }
@@ -255,6 +262,8 @@ impl Table {
 impl Screen for Table {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         self.draw_all(frame, session);
+        // The window may have grown.
+        self.read_ahead();
     }
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
@@ -308,15 +317,25 @@ impl Screen for Table {
         if rows.order.as_mut().is_some_and(Task::poll) {
             rows.forget_pages();
         }
-        if let Some(Task::Done(page)) = rows.reading.take_if(|reading| reading.poll() && reading.done().is_some()) {
-            self.take_page(page);
+        self.read_ahead();
+        let Some(read) = self.rows.reading.as_mut().and_then(|job| job.wait(session.document.pace.deadline())) else {
+            return false;
+        };
+        self.rows.reading = None;
+        match read {
+            Ok(page) => self.take_page(page),
+            Err(error) => self.rows.failure = Some(format!("{error:#}")),
         }
         self.read_ahead();
-        false
+        true
     }
 
     fn is_busy(&self) -> bool {
-        self.rows.counting.is_running() || self.is_sorting() || self.rows.reading.as_ref().is_some_and(Task::is_running)
+        self.rows.counting.is_running() || self.is_sorting() || self.rows.reading.is_some()
+    }
+
+    fn is_tied_to_layout(&self) -> bool {
+        true
     }
 
     fn is_opaque(&self) -> bool {

@@ -8,6 +8,8 @@ use ratatui::layout::Rect;
 use crate::tui::Key;
 
 const WHEEL_LINES: i64 = 3;
+/// Stands for the height until the list has been drawn.
+const USUAL_HEIGHT: u64 = 30;
 
 #[derive(Default)]
 pub struct Scroll {
@@ -71,6 +73,7 @@ impl Scroll {
 
     /// The items in sight and a page each side of them, wherever the cursor has gone since it was drawn.
     pub fn around(&self, length: u64) -> Range<u64> {
-        self.at.saturating_sub(2 * self.height())..length.min(self.at + 2 * self.height())
+        let reach = 2 * if self.area.is_empty() { USUAL_HEIGHT } else { self.height() };
+        self.at.saturating_sub(reach)..length.min(self.at + reach)
     }
 }

@@ -2,22 +2,36 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 
-use super::{Item, Menu, Prompt};
-use crate::analysis::{self, Candidate, Choice, LayoutSource};
+use crate::analysis::{self, Candidate, LayoutSource};
 use crate::layout::library;
 use crate::source::Source;
+use crate::tui::state::Job;
 use crate::tui::theme::Theme;
-use crate::tui::view::parts::{clip, wrapped};
+use crate::tui::widgets::{Item, Menu, Prompt, after_job, clip, wrapped};
 use crate::tui::{Reaction, Session};
 
 /// With the menu's border and pointer, it fills a screen of 80 columns.
 const WIDTH: usize = 74;
 
 pub fn open(session: &mut Session) -> Reaction {
+    after_job(
+        "trying the layouts",
+        with_input(session, |source, overrides| Ok(analysis::rank(source, overrides))),
+        |ranked, session| Ok(menu(ranked, session)),
+    )
+}
+
+/// A job on the open file and its `--set` values, which carry over to another layout.
+fn with_input<T: Send + 'static>(session: &Session, task: fn(&Source, &[String]) -> Result<T>) -> Job<T> {
+    let reader = session.document.reader().clone();
+    Job::urgent(move |_| task(reader.source(), &reader.layout().text.overrides))
+}
+
+fn menu(ranked: Vec<Candidate>, session: &Session) -> Reaction {
     let (choice, theme) = (&session.document.choice, session.theme);
     let layout = choice.reader.layout();
     let how = match choice.source {
@@ -29,12 +43,11 @@ pub fn open(session: &mut Session) -> Reaction {
     let mut heading = wrapped("", &(how + &why), Style::new(), WIDTH);
     heading.push(Line::default());
 
-    let ranked = analysis::rank(choice.reader.source(), &layout.text.overrides);
     let (fitting, others): (Vec<_>, Vec<_>) = ranked.into_iter().partition(Candidate::fits);
     let mut items = vec![Item::heading(heading)];
     items.extend(fitting.iter().map(|candidate| item(candidate, theme)));
     items.push(Item::new("  a layout or copybook, by its path…", |_| ask_path()));
-    items.push(Item::new("  a layout inferred from the rows", |session| switch_or_warn(session, analysis::inferred)));
+    items.push(Item::new("  a layout inferred from the rows", infer));
     items.extend(others.iter().map(|candidate| item(candidate, theme)));
     Reaction::open(Menu::new("Layouts", items))
 }
@@ -46,33 +59,31 @@ fn item(candidate: &Candidate, theme: Theme) -> Item {
         Ok(_) => ("  ", Style::new()),
     };
     let label = candidate.label();
-    let name = Span::styled(clip(&format!("{mark}{label}  "), WIDTH), style);
+    let name = Span::styled(clip(&format!("{mark}{label:10} "), WIDTH), style);
     let about = clip(candidate.description.as_deref().unwrap_or_default(), WIDTH.saturating_sub(name.width()));
     let mut lines = vec![Line::from_iter([name, about.into()])];
     lines.extend(wrapped("   ", &candidate.reason(), theme.faint(), WIDTH));
-    Item::new(lines, move |session| switch_or_warn(session, named(&label)))
+    Item::new(lines, move |session| session.try_to(|session| switch(session, &label)))
 }
 
-fn switch_or_warn(session: &mut Session, choose: impl Fn(&Source, &[String]) -> Result<Choice>) -> Reaction {
-    switch(session, choose).unwrap_or_else(|complaint| {
-        session.warn(complaint);
-        Reaction::Stay
+fn infer(session: &mut Session) -> Reaction {
+    after_job("inferring a layout", with_input(session, analysis::inferred), |choice, session| {
+        session.reopen(choice);
+        Ok(Reaction::Stay)
     })
 }
 
 fn ask_path() -> Reaction {
-    Reaction::open(Prompt::new("layout: ", |path, session| switch(session, named(path.trim()))))
+    Reaction::open(Prompt::new("layout: ", |path, session| {
+        switch(session, path.trim()).map_err(|error| error.to_string())
+    }))
 }
 
-fn named(layout: &str) -> impl Fn(&Source, &[String]) -> Result<Choice> {
-    move |source, overrides| analysis::choose(source, Some(Path::new(layout)), overrides)
-}
-
-/// The `--set` values carry over. If the new layout cannot be used, the old one stays.
-fn switch(session: &mut Session, choose: impl Fn(&Source, &[String]) -> Result<Choice>) -> Result<Reaction, String> {
-    let reader = &session.document.choice.reader;
-    let choice = choose(reader.source(), &reader.layout().text.overrides)
-        .map_err(|error| format!("cannot use that layout: {}", library::first_problem(&error)))?;
+/// If the new layout cannot be used, the old one stays.
+fn switch(session: &mut Session, layout: &str) -> Result<Reaction> {
+    let document = &session.document;
+    let choice = analysis::choose(document.source(), Some(Path::new(layout)), &document.layout().text.overrides)
+        .map_err(|error| anyhow!("cannot use that layout: {}", library::first_problem(&error)))?;
     session.reopen(choice);
     Ok(Reaction::Stay)
 }

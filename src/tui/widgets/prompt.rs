@@ -8,8 +8,11 @@ use ratatui::widgets::{Clear, Paragraph};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
+use super::{clip, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::visible;
+
+const COMPLAINT_LINES: usize = 4;
 
 /// One line of text being typed.
 #[derive(Clone, Default)]
@@ -29,12 +32,11 @@ impl TextField {
         self.0.handle_event(&Event::Key(key.event)).is_some_and(|change| change.value)
     }
 
-    pub fn paste(&mut self, text: &str) {
-        text.lines()
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .for_each(|character| _ = self.0.handle(InputRequest::InsertChar(character)));
+    /// Takes the first line. Tells whether the text changed.
+    pub fn paste(&mut self, text: &str) -> bool {
+        let line = text.lines().next().unwrap_or_default();
+        line.chars().for_each(|character| _ = self.0.handle(InputRequest::InsertChar(character)));
+        !line.is_empty()
     }
 
     /// Draws it on one line, with the terminal's cursor in it.
@@ -60,6 +62,8 @@ pub struct Prompt {
     submit: Submit,
     complaint: Option<String>,
     words: Vec<String>,
+    /// What a word to complete is made of.
+    is_in_word: fn(char) -> bool,
     /// While Tab goes through completions: the text before the word, what was typed of it, and the turn.
     cycle: Option<(String, String, usize)>,
 }
@@ -75,6 +79,7 @@ impl Prompt {
             submit: Box::new(submit),
             complaint: None,
             words: Vec::new(),
+            is_in_word: |letter| letter.is_alphanumeric() || "_@.`".contains(letter),
             cycle: None,
         }
     }
@@ -89,16 +94,16 @@ impl Prompt {
         Prompt { words, ..self }
     }
 
+    /// Offers these as the whole answer.
+    pub fn completing_whole(self, words: Vec<String>) -> Prompt {
+        Prompt { words, is_in_word: |_| true, ..self }
+    }
+
     /// The text before the last word, and that word.
     fn split(&self) -> (&str, &str) {
         match &self.cycle {
             Some((before, word, _)) => (before, word),
-            None => self.field.text().split_at(
-                self.field
-                    .text()
-                    .trim_end_matches(|letter: char| letter.is_alphanumeric() || "_@.`".contains(letter))
-                    .len(),
-            ),
+            None => self.field.text().split_at(self.field.text().trim_end_matches(self.is_in_word).len()),
         }
     }
 
@@ -125,16 +130,16 @@ impl Screen for Prompt {
         self.field.draw(frame, Rect { x: line.x + width, width: line.width - width, ..line });
         let offers: Vec<&str> = self.completions().take(line.width.into()).map(String::as_str).collect();
         let above = match &self.complaint {
-            Some(complaint) => Line::styled(format!("✗ {}", visible(complaint)), theme.bad()),
+            Some(complaint) => wrapped("✗", complaint, theme.bad(), line.width.into()),
             None if offers.is_empty() => return,
-            None => Line::from_iter([
-                Span::styled("Tab ", theme.accent()),
-                Span::styled(visible(&offers.join("  ")).into_owned(), theme.faint()),
-            ]),
+            None => {
+                let offers = clip(&offers.join("  "), usize::from(line.width).saturating_sub(4));
+                vec![Line::from_iter([Span::styled("Tab ", theme.accent()), Span::styled(offers, theme.faint())])]
+            }
         };
-        if let Some(area) = rows.next() {
+        for (line, area) in above.into_iter().take(COMPLAINT_LINES).rev().zip(rows) {
             frame.render_widget(Clear, area);
-            frame.render_widget(above, area);
+            frame.render_widget(line, area);
         }
     }
 
@@ -143,7 +148,7 @@ impl Screen for Prompt {
         match key.name.as_str() {
             "esc" => return Reaction::Close,
             "enter" => match (self.submit)(self.field.text(), session) {
-                Ok(reaction) => return Reaction::CloseAnd(Box::new(reaction)),
+                Ok(reaction) => return reaction.instead(),
                 Err(complaint) => self.complaint = Some(complaint),
             },
             "tab" => self.complete(),

@@ -3,12 +3,14 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::text::{Line, Text};
-use ratatui::widgets::{List, ListState};
+use ratatui::style::Style;
+use ratatui::text::{Line, Span, Text};
+use ratatui::widgets::{List, ListState, Scrollbar, ScrollbarState};
 
-use super::{TextField, popup};
+use super::{TextField, below_heading, clip_line, pad, popup};
+use crate::tui::screen::Sections;
 use crate::tui::theme::Theme;
-use crate::tui::{Key, Reaction, Screen, Session};
+use crate::tui::{Key, Keymap, Reaction, Screen, Session};
 
 type Action = Box<dyn Fn(&mut Session) -> Reaction>;
 
@@ -26,6 +28,19 @@ impl Item {
     pub fn heading(text: impl Into<Text<'static>>) -> Item {
         Item { text: text.into(), action: None }
     }
+}
+
+/// A table of commands as a menu's items.
+pub fn key_items(sections: Sections, keymap: &Keymap, theme: Theme) -> Vec<Item> {
+    let mut items = Vec::new();
+    for (heading, commands) in sections {
+        items.push(Item::heading(Span::styled(*heading, Style::new().bold().underlined())));
+        items.extend(commands.iter().map(|command| {
+            let keys = Span::styled(pad(&command.keys_in(keymap).join(" "), 23), theme.accent());
+            Item::new(Line::from_iter([keys, command.about.into()]), command.run)
+        }));
+    }
+    items
 }
 
 /// Gives the items for what has been typed.
@@ -61,6 +76,29 @@ impl Menu {
         Menu { typed: Some((TextField::default(), Box::new(source))), ..menu }
     }
 
+    /// Asks what to do with unsaved edits before something that would drop them.
+    pub fn unsaved(title: &str, save: Item, go_on: fn(&mut Session) -> Reaction) -> Menu {
+        Menu::new(title, vec![save, Item::new("go on without saving", go_on), Item::new("stay", |_| Reaction::Stay)])
+    }
+
+    /// Narrows the items, if the edit changes what is typed.
+    fn retype(&mut self, theme: Theme, edit: impl FnOnce(&mut TextField) -> bool) {
+        let items = self.typed.as_mut().and_then(|(field, source)| edit(field).then(|| source(field.text(), theme)));
+        items.into_iter().for_each(|items| self.fill(items));
+    }
+
+    /// On the box's right edge, if there are more items than lines.
+    fn draw_scrollbar(&self, frame: &mut Frame, theme: Theme) {
+        let lines = |items: &[Item]| items.iter().map(|item| item.text.height()).sum::<usize>();
+        let hidden = lines(&self.items).saturating_sub(self.area.height.into());
+        let edge = Rect { x: self.area.right() + 1, width: 1, ..self.area }.intersection(frame.area());
+        if hidden > 0 && !edge.is_empty() {
+            let mut state = ScrollbarState::new(hidden + 1).position(lines(&self.items[..self.state.offset()]));
+            let bar = Scrollbar::default().begin_symbol(None).end_symbol(None).track_symbol(None);
+            frame.render_stateful_widget(bar.thumb_symbol("┃").thumb_style(theme.accent()), edge, &mut state);
+        }
+    }
+
     fn fill(&mut self, items: Vec<Item>) {
         let (width, height) = (
             items.iter().map(|item| item.text.width()).max().unwrap_or(0),
@@ -83,7 +121,7 @@ impl Menu {
 
     fn choose(&self, item: Option<usize>, session: &mut Session) -> Reaction {
         let action = item.and_then(|item| self.items.get(item)?.action.as_ref());
-        action.map_or(Reaction::Stay, |action| Reaction::CloseAnd(Box::new(action(session))))
+        action.map_or(Reaction::Stay, |action| action(session).instead())
     }
 }
 
@@ -100,20 +138,25 @@ impl Screen for Menu {
         if let (Some((field, _)), Some(line)) = (&self.typed, self.area.rows().next().filter(|line| line.width > 2)) {
             frame.render_widget(Line::styled(">", session.theme.accent()), line);
             field.draw(frame, Rect { x: line.x + 2, width: line.width - 2, ..line });
-            self.area = Rect { y: self.area.y + 1, height: self.area.height - 1, ..self.area };
+            self.area = below_heading(self.area);
         }
-        let list = List::new(self.items.iter().map(|item| item.text.clone()))
-            .highlight_symbol(Line::styled("▶ ", session.theme.accent()));
-        frame.render_stateful_widget(
-            list.highlight_style(ratatui::style::Style::new().bold()).scroll_padding(1),
-            self.area,
-            &mut self.state,
-        );
+        let width = usize::from(self.area.width).saturating_sub(2);
+        let clipped = |item: &Item| Text::from_iter(item.text.iter().map(|line| clip_line(line, width)));
+        let list = List::new(self.items.iter().map(clipped))
+            .highlight_symbol(Line::styled("▶ ", session.theme.accent()))
+            .highlight_style(Style::new().bold())
+            .scroll_padding(1);
+        frame.render_stateful_widget(list, self.area, &mut self.state);
+        self.draw_scrollbar(frame, session.theme);
+    }
+
+    fn paste(&mut self, text: &str, session: &mut Session) {
+        self.retype(session.theme, |field| field.paste(text));
     }
 
     fn key(&mut self, key: &Key, session: &mut Session) -> Reaction {
         let page = self.area.height.max(1) as isize;
-        match (key.name.as_str(), &mut self.typed) {
+        match (key.name.as_str(), &self.typed) {
             ("esc", _) | ("q", None) => return Reaction::Close,
             ("enter", _) => return self.choose(self.state.selected(), session),
             ("down" | "tab" | "ctrl-n", _) | ("j", None) => self.step(1),
@@ -122,12 +165,7 @@ impl Screen for Menu {
             ("pageup", _) => self.step(-page),
             ("home" | "g", None) => self.step(isize::MIN),
             ("end" | "G", None) => self.step(isize::MAX),
-            (_, Some((field, source))) => {
-                if let Some(items) = field.key(key).then(|| source(field.text(), session.theme)) {
-                    self.fill(items);
-                }
-            }
-            (_, None) => {}
+            _ => self.retype(session.theme, |field| field.key(key)),
         }
         Reaction::Stay
     }

@@ -1,0 +1,111 @@
+//! What must hold on every screen and in every box.
+
+use reclens::analysis;
+use reclens::source::Source;
+use reclens::value::text::stand_in;
+
+use crate::screen::Inspector;
+use crate::support::Folder;
+
+/// `~` stands for an escape sequence and a right-to-left override, wherever a layout can hold text.
+const LAYOUT: &str = r#"
+description = "about~"
+[file]
+delimiter = ","
+[groups]
+"group~" = "`head~` `item~`* `foot~`"
+[[record]]
+name = "head~"
+code = "H"
+fields = [{ name = "code" }, { name = "title~", description = "note~", values = { "a~" = "meaning~" } }]
+[[record]]
+name = "item~"
+code = "I"
+fields = [{ name = "code" }, { name = "name~" }, { name = "sum~", type = "int" }]
+[[record]]
+name = "foot~"
+code = "F"
+fields = [{ name = "code" }, { name = "rows~", type = "int", equals = "count(`item~`)" }]
+"#;
+const ROWS: &str = "H,a~\nI,b~,1\nI,c~,2~\nI,d~,3,e~\n~,f~\nF,9\n";
+const TRICK: &str = "\x1b[2J\u{202e}";
+
+/// The keys that open each screen from the main one, and words that show that they did.
+const SCREENS: &[(&str, &str)] = &[
+    ("tab H", "meaning"),
+    ("e e", "columns"),
+    ("z", "more lines"),
+    ("?", "next row"),
+    (":", "Commands"),
+    ("f", "Show one type"),
+    ("& tab tab", "title"),
+    ("j tab =", "1 row"),
+    ("o", "Layouts"),
+    ("c j j j", "causes"),
+    ("e X", "Beside a good row"),
+    ("x down right down down right", "--type"),
+    ("j tab i", "name"),
+    ("j I", "row: "),
+    ("j d U", "deleted"),
+    ("j d W", "save as a new file"),
+    ("j d q", "unsaved edits"),
+    ("j t l s", "Table of"),
+    ("j t +", "Show or hide"),
+    ("j t f", "Record type"),
+    ("j t ?", "Keys"),
+    ("j tab p right", "Profile"),
+    ("j tab T enter enter", "Totals by"),
+    ("D tab enter", "differences"),
+    ("D tab enter K c o d e enter", "Rows:"),
+    ("j L tab e", "reads"),
+    ("L ?", "Workbench keys"),
+    ("L tab enter", "description"),
+    ("L tab t", "decimal"),
+    ("L tab r", "name: "),
+    ("L R", "fields"),
+    ("L F", "delimiter"),
+    ("L T", "Record types"),
+    ("L G enter", "PATTERN"),
+    ("L n", "new type"),
+    ("L W", "save the layout"),
+    ("G L tab =", "equals"),
+];
+
+fn inspect(folder: &Folder, width: u16, height: u16) -> Inspector {
+    // Windows allows no control in a file's name.
+    let trick = if cfg!(windows) { "\u{202e}" } else { TRICK };
+    let [data, earlier, layout] = ["in~.csv", "earlier~.csv", "layout~.toml"].map(|name| name.replace('~', trick));
+    folder.write(&data, ROWS.replace('~', TRICK)).write(&earlier, "H,z~\nI,y~,1\nF,1\n".replace('~', TRICK));
+    folder.write(&layout, LAYOUT.replace('~', r"\u001b[2J\u202e"));
+    let choice = analysis::choose(&Source::open(&folder.path(&data)).unwrap(), Some(&folder.path(&layout)), &[]);
+    Inspector::new(choice.unwrap_or_else(|error| panic!("{error:#}")), width, height)
+}
+
+#[test]
+fn escapes_and_direction_marks_stay_text() {
+    for ((keys, words), (width, height)) in SCREENS.iter().flat_map(|screen| [(screen, (80, 24)), (screen, (200, 50))])
+    {
+        let folder = Folder::new();
+        let mut inspector = inspect(&folder, width, height);
+        for key in keys.split(' ') {
+            let text = inspector.keys(key).text();
+            let is_raw = |letter: char| letter != '\n' && stand_in(letter).is_some();
+            // ratatui drops an escape without a trace, which leaves its sequence bare.
+            let has_bare_sequence = text.split("[2J").any(|before| before.ends_with(char::is_lowercase));
+            assert!(!text.contains(is_raw) && !has_bare_sequence, "{keys}:\n{text}");
+        }
+        assert!(inspector.text().contains(words), "{keys}: no `{words}` on:\n{}", inspector.text());
+    }
+}
+
+#[test]
+fn the_smallest_windows_work() {
+    for (width, height) in [(1, 1), (1, 40), (140, 1), (3, 2), (6, 4), (20, 5)] {
+        for (keys, _) in SCREENS {
+            let folder = Folder::new();
+            let mut inspector = inspect(&folder, width, height);
+            inspector.keys(keys).keys("down pagedown up ctrl-c ctrl-c ctrl-c");
+            assert_eq!(inspector.text().lines().count(), usize::from(height), "{keys}");
+        }
+    }
+}
