@@ -40,6 +40,8 @@ SCENES = {
 
 THEMES = {"dark": ("#d8dee9", "#16181d"), "light": ("#24292f", "#ffffff")}
 NAMED = {"brown": "#c19c00", "red": "#e0443e", "green": "#3aa655", "blue": "#3b78ff", "magenta": "#b45fc9", "cyan": "#2aa1b3"}
+# The font has no pictures of controls, so these are spelt in small letters, as other fonts draw them.
+CONTROLS = {"␊": "LF", "␍": "CR", "␉": "HT"}
 FONT_SIZE, CELL, MARGIN = 15, (9, 18), 12
 
 
@@ -88,6 +90,7 @@ def screens(binary, folder, arguments, size, keys):
 def paint(screen, theme):
     ink, paper = THEMES[theme]
     fonts = [ImageFont.truetype(name, FONT_SIZE) for name in ("DejaVuSansMono.ttf", "DejaVuSansMono-Bold.ttf")]
+    small = fonts[1].font_variant(size=8)
     image = Image.new("RGB", (screen.columns * CELL[0] + 2 * MARGIN, screen.lines * CELL[1] + 2 * MARGIN), paper)
     draw = ImageDraw.Draw(image)
     for row in range(screen.lines):
@@ -97,7 +100,10 @@ def paint(screen, theme):
             front, back = (back, front) if cell.reverse else (front, back)
             if back != paper:
                 draw.rectangle((x, y, x + CELL[0] - 1, y + CELL[1] - 1), back)
-            if cell.data != " ":
+            if cell.data in CONTROLS:
+                for place, letter in enumerate(CONTROLS[cell.data]):
+                    draw.text((x + 4 * place, y + 1 + 7 * place), letter, front, small)
+            elif cell.data != " ":
                 draw.text((x, y), cell.data, front, fonts[cell.bold])
             if cell.underscore:
                 draw.line((x, y + CELL[1] - 2, x + CELL[0], y + CELL[1] - 2), front)

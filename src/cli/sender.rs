@@ -73,10 +73,7 @@ pub fn report(ReportArguments { arguments, format }: &ReportArguments) -> Result
     let summary = scanner.follow(|_, summary| bar.show("checking", scanner.share(summary)))?;
     drop(bar);
     let report = Report::new(&choice, &summary, scanner.limit, arguments.disclosure());
-    let is_text = |path: &Path| {
-        path.extension().is_some_and(|own| ["md", "markdown", "txt"].iter().any(|text| own.eq_ignore_ascii_case(text)))
-    };
-    let markup = format.unwrap_or(if arguments.output().is_none_or(is_text) { Markup::Markdown } else { Markup::Html });
+    let markup = format.unwrap_or(arguments.output().map_or(Markup::Markdown, Markup::for_name));
     let causes = counted(report.causes.iter().filter(|cause| cause.follows.is_none()).count() as u64, "cause");
     arguments.write(export::page(&report, arguments.disclosure(), markup).as_bytes(), &causes)?;
     Ok(Exit::for_errors(report.errors))

@@ -22,6 +22,15 @@ pub enum Markup {
     Markdown,
 }
 
+impl Markup {
+    /// What a file's name calls for.
+    pub fn for_name(path: &std::path::Path) -> Markup {
+        let is_text =
+            |own: &std::ffi::OsStr| ["md", "markdown", "txt"].iter().any(|text| own.eq_ignore_ascii_case(text));
+        if path.extension().is_some_and(is_text) { Markup::Markdown } else { Markup::Html }
+    }
+}
+
 /// A part of a page. In its text, a name stands between backticks.
 enum Block {
     /// Its level, and the class that colours it.

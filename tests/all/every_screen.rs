@@ -44,6 +44,7 @@ const SCREENS: &[(&str, &str)] = &[
     ("c j j j", "causes"),
     ("e X", "Beside a good row"),
     ("x down right down down right", "--type"),
+    ("R", "write a report"),
     ("j tab i", "name"),
     ("j I", "row: "),
     ("j d U", "deleted"),
@@ -62,13 +63,13 @@ const SCREENS: &[(&str, &str)] = &[
     ("L tab enter", "description"),
     ("L tab t", "decimal"),
     ("L tab r", "name: "),
-    ("L R", "fields"),
+    ("L R", "description"),
     ("L F", "delimiter"),
     ("L T", "Record types"),
     ("L G enter", "PATTERN"),
     ("L n", "new type"),
     ("L W", "save the layout"),
-    ("G L tab =", "equals"),
+    ("G L =", "equals"),
 ];
 
 fn inspect(folder: &Folder, width: u16, height: u16) -> Inspector {

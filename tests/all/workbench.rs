@@ -239,3 +239,9 @@ fn the_export_dialog_counts_again_under_a_layout_saved_elsewhere() {
     folder.write("pay.toml", "[[record]]\nname = \"row\"");
     shows(inspector.settle().keys("x"), "row.txt  7 rows");
 }
+
+#[test]
+fn the_export_dialog_says_that_its_command_lacks_unsaved_edits() {
+    let mut inspector = Inspector::new(choice("pay.txt", ROWS, WRONG), 100, 30);
+    shows(inspector.keys("L > esc x"), "edited layout");
+}

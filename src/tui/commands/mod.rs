@@ -7,7 +7,7 @@ mod motion;
 mod rows;
 
 use super::screen::{Sections, command, commands_of};
-use super::screens::triage::{causes, edit, explain};
+use super::screens::triage::{causes, edit, explain, report};
 use super::screens::{changed, explore, export, filter, layouts, workbench};
 use super::state::Way::{Back, Forward};
 use super::{Command, Key, Reaction, Session};
@@ -36,6 +36,7 @@ pub const SECTIONS: Sections = &[
         command("previous-error", &["E"], "previous error", |session| motion::finding(session, Back)),
         command("causes", &["c"], "what is wrong, by cause", causes::open),
         command("explain", &["X"], "lay this row under a good row of its type", explain::open),
+        command("report", &["R"], "write a report for the sender, values masked", report::ask),
     ]),
     ("Groups", &[
         command("next-group", &["}"], "next group", |session| motion::group(session, Forward, 0)),

@@ -73,6 +73,10 @@ impl<T: Send + 'static> Job<T> {
         self
     }
 
+    pub fn must_clean_up(&self) -> bool {
+        self.must_clean_up
+    }
+
     /// The result, once, when the work has ended.
     pub fn poll(&mut self) -> Option<Result<T>> {
         self.receive(|result| result.try_recv().ok())

@@ -6,6 +6,7 @@ use ratatui::text::{Line, Span};
 use crate::analysis::{Disclosure, describe};
 use crate::layout::Cell;
 use crate::record::{Kind, Row};
+use crate::scan::Finding;
 use crate::tui::Session;
 use crate::tui::state::At;
 use crate::tui::theme::Hue;
@@ -13,34 +14,32 @@ use crate::tui::widgets::{clip, heading, pad, wrapped};
 use crate::value::Value;
 use crate::value::text::grouped;
 
+const IN_DOUBT: &str = "a row of unknown type above may have been this row's header";
+
+/// What is wrong with the record at the cursor, and with that row of it if it is a continuation.
+fn findings(at: &At) -> impl Iterator<Item = &Finding> {
+    let head = at.head().index();
+    at.chunk.findings_on(head).iter().chain(if head == at.index { &[] } else { at.chunk.findings_on(at.index) })
+}
+
+/// The title, and under it what is wrong.
+fn preamble(session: &Session, at: &At, width: usize) -> impl Iterator<Item = Line<'static>> {
+    let (theme, row) = (session.theme, at.head());
+    let is_in_doubt = at.chunk.is_in_doubt(at.index) && row.kind().record().is_some();
+    let doubt = is_in_doubt.then(|| wrapped("?", IN_DOUBT, theme.doubtful().not_bold(), width));
+    let faults = findings(at).map(move |finding| {
+        let (mark, style) = theme.severity(finding.severity);
+        wrapped(mark, &describe(&finding.fault, Some(&row), Disclosure::Values).sentence(), style.not_bold(), width)
+    });
+    [heading(theme, title(session, at), width)].into_iter().chain(faults.chain(doubt).flatten())
+}
+
 /// The pane's lines, each with the place among the cells of the field that it shows.
 pub fn lines(session: &Session, at: &At, width: usize, height: usize) -> Vec<(Line<'static>, Option<usize>)> {
     let (theme, row) = (session.theme, at.head());
-    let findings = at.chunk.findings_on(row.index()).iter().chain(if row.index() == at.index {
-        &[]
-    } else {
-        at.chunk.findings_on(at.index)
-    });
-    let mut lines = vec![heading(theme, title(session, at), width)];
-    for finding in findings.clone() {
-        let (mark, style) = theme.severity(finding.severity);
-        lines.extend(wrapped(
-            mark,
-            &describe(&finding.fault, Some(&row), Disclosure::Values).sentence(),
-            style.not_bold(),
-            width,
-        ));
-    }
-    if at.chunk.is_in_doubt(at.index) && row.kind().record().is_some() {
-        lines.extend(wrapped(
-            "?",
-            "a row of unknown type above may have been this row's header",
-            theme.doubtful().not_bold(),
-            width,
-        ));
-    }
     let count = row.cells().count();
-    lines.truncate(if count == 0 { height } else { height.saturating_sub(count).max(height.div_ceil(2)) });
+    let mut lines =
+        Vec::from_iter(preamble(session, at, width).take(height.saturating_sub(count).max(height.div_ceil(2))));
     if count == 0 && row.kind() != Kind::BLANK {
         let size = if row.reader().dialect().is_delimited() { "columns" } else { "length" };
         lines.push(Line::styled(format!("{size} {}", grouped(row.size().into())), theme.faint()));
@@ -66,7 +65,7 @@ pub fn lines(session: &Session, at: &At, width: usize, height: usize) -> Vec<(Li
     let mut lines: Vec<_> = lines.into_iter().map(|line| (line, None)).collect();
     for (index, cell) in shown.iter().copied() {
         let severity =
-            findings.clone().filter(|finding| finding.fault.cell() == Some(cell)).map(|finding| finding.severity).min();
+            findings(at).filter(|finding| finding.fault.cell() == Some(cell)).map(|finding| finding.severity).min();
         let (mark, value_style) = severity.map_or((" ", Style::new()), |severity| theme.severity(severity));
         let hue = theme.hue(Hue::of(&row), index % 2 == 1).not_underlined();
         let (reading, raw) = (reading(&row, cell), raw(&row, cell));

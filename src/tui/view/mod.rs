@@ -23,6 +23,9 @@ use crate::tui::widgets::heading;
 const WIDE: u16 = 120;
 /// About what the gutter and the scrollbar take beside a row.
 const GUTTER: u32 = 12;
+/// The lines beside the rows that the fields' pane keeps for its title and for findings, and its least height.
+const FIELD_NOTES: usize = 6;
+const LEAST_FIELD_LINES: usize = 12;
 const WHEEL_ROWS: u64 = 3;
 const WHEEL_CHARACTERS: usize = 6;
 
@@ -72,8 +75,11 @@ impl View {
         let mut lower = controls::lines(session, at, width, height * 2 / 5);
         lower.push(heading(session.theme, vec![Span::styled("types", session.theme.accent())], width));
         lower.extend(bars::legend_lines(session, width, (height / 8).max(1)));
+        // The lower panes keep one place for all rows, as near to the fields as the longest record allows.
+        let wanted = most_fields(session.document.layout()).saturating_add(FIELD_NOTES).max(LEAST_FIELD_LINES);
+        let for_fields = wanted.min(height.saturating_sub(lower.len() + 1)) as u16;
         let [fields, below] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(lower.len() as u16)]).spacing(1).areas(inside);
+            inside.layout(&Layout::vertical([Constraint::Length(for_fields), Constraint::Fill(1)]).spacing(1));
         self.draw_fields(frame, fields, session, at);
         frame.render_widget(Paragraph::new(lower), below);
         rows
@@ -81,14 +87,9 @@ impl View {
 
     fn panes_below(&mut self, frame: &mut Frame, body: Rect, session: &Session, at: &At) -> Rect {
         let layout = session.document.layout();
-        let most_fields = layout
-            .records
-            .iter()
-            .map(|record| if record.shape.varies() { usize::MAX } else { record.shape.fixed.cells.len() })
-            .max()
-            .unwrap_or(0);
         let has_controls = layout.checks.iter().any(|check| check.waits && check.field.is_some());
-        let height = (body.height * 2 / 5).min(most_fields.clamp(if has_controls { 7 } else { 3 }, 14) as u16 + 3);
+        let height =
+            (body.height * 2 / 5).min(most_fields(layout).clamp(if has_controls { 7 } else { 3 }, 14) as u16 + 3);
         let [legend, rows, panes] =
             Layout::vertical([Constraint::Length(1), Constraint::Fill(1), Constraint::Length(height)]).areas(body);
         let [legend, panes] = [legend, panes].map(|area| area.inner(Margin::new(1, 0)));
@@ -161,4 +162,10 @@ impl View {
             Ok(())
         });
     }
+}
+
+/// How many fields the longest record has, which may be any number.
+fn most_fields(layout: &crate::layout::Layout) -> usize {
+    let shapes = layout.records.iter().map(|record| &record.shape);
+    shapes.map(|shape| if shape.varies() { usize::MAX } else { shape.fixed.cells.len() }).max().unwrap_or(0)
 }

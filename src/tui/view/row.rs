@@ -165,10 +165,7 @@ impl<'a> Painter<'a> {
             let (is_selected, label) = (self.field == Some(place), label(place));
             let text = match index + 1 == runs.len() {
                 true => clip(&label, 200),
-                false => {
-                    let room = (width - 1).max(is_selected.into());
-                    pad(&String::from_iter(label.chars().take(room)), width)
-                }
+                false => pad(&String::from_iter(label.chars().take(width.saturating_sub(1))), width),
             };
             let hue = self.theme.hue(entry.hue, place % 2 == 1).not_underlined();
             Span::styled(text, if is_selected { self.theme.accent() } else { hue })

@@ -148,6 +148,9 @@ impl Screen for Menu {
             .scroll_padding(1);
         frame.render_stateful_widget(list, self.area, &mut self.state);
         self.draw_scrollbar(frame, session.theme);
+        if self.items.is_empty() {
+            frame.render_widget(Span::styled("  nothing here", session.theme.faint()), self.area);
+        }
     }
 
     fn paste(&mut self, text: &str, session: &mut Session) {

@@ -3,6 +3,7 @@
 pub mod glyphs;
 mod legend;
 mod menu;
+mod new_file;
 mod parts;
 mod prompt;
 mod scroll;
@@ -11,6 +12,7 @@ mod text;
 
 pub use legend::{legend, type_line};
 pub use menu::{Item, Menu, key_items};
+pub use new_file::ask_new_file;
 pub use parts::*;
 pub use prompt::{Prompt, TextField};
 pub use scroll::Scroll;

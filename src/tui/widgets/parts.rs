@@ -8,7 +8,7 @@ use ratatui::widgets::{Block, BorderType, Clear, Padding};
 use unicode_width::UnicodeWidthStr;
 
 use super::{clip, clip_line};
-use crate::analysis::Verdict;
+use crate::analysis::{Verdict, explore};
 use crate::layout::spec::Severity;
 use crate::scan::Outcome;
 use crate::tui::Session;
@@ -58,6 +58,11 @@ pub fn progress(theme: Theme, purpose: &str, share: f64, width: usize) -> Line<'
         Span::styled("─".repeat(width - done), theme.faint()),
         format!(" {:.0}%", (100.0 * share).floor()).into(),
     ])
+}
+
+/// A chart's bar, for a share from 0 to 1 of the longest. It stays short enough to take in at a glance.
+pub fn bar(theme: Theme, share: f64, room: usize) -> Span<'static> {
+    Span::styled(explore::bar(share, room.min(40)), theme.accent())
 }
 
 /// A pane's title, with a rule after it.

@@ -5,7 +5,7 @@ use ratatui::Frame;
 use ratatui::text::Line;
 use ratatui::widgets::Clear;
 
-use super::hints;
+use super::{hints, progress};
 use crate::tui::state::{Job, Pending};
 use crate::tui::{Key, Reaction, Screen, Session};
 
@@ -27,15 +27,20 @@ pub fn after_job<T: Send + 'static>(
 impl<T: Send + 'static, Then: FnMut(T, &mut Session) -> Result<Reaction>> Screen for StandIn<T, Then> {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let Some(bottom) = frame.area().rows().next_back() else { return };
-        let mut line = Line::from(format!(" {}… ", self.purpose));
+        let mut line = match self.job.progress() {
+            (purpose, share) if share > 0.0 => progress(session.theme, &format!(" {purpose}"), share, 20),
+            _ => Line::from(format!(" {}…", self.purpose)),
+        };
+        line.push_span(" ");
         line.extend(hints(session.theme, [("Esc", "cancel")].into_iter(), bottom.width.into()));
         frame.render_widget(Clear, bottom);
         frame.render_widget(line, bottom);
     }
 
-    /// Only Esc gets here, as other keys wait for the successor.
+    /// Only Esc gets here, as other keys wait for the successor. A job that writes is seen out, and says so.
     fn key(&mut self, _: &Key, _: &mut Session) -> Reaction {
-        Reaction::Close
+        self.job.cancel();
+        if self.job.must_clean_up() { Reaction::Stay } else { Reaction::Close }
     }
 
     fn successor(&mut self, session: &mut Session) -> Option<Result<Reaction, Pending>> {

@@ -69,3 +69,16 @@ fn from_the_pane_faulty_groups_are_set_aside_and_the_rest_mended() {
     assert_eq!(folder.write("l.toml", BANK).check("out/valid.txt -l l.toml")["verdict"], "clean");
     assert!(folder.read("out.changes.txt").starts_with("line 4: joined to the next\n"));
 }
+
+#[test]
+fn the_report_is_the_one_that_the_command_writes_and_never_of_edited_rows() {
+    let (mut inspector, folder) = (inspect(|rows| _ = rows[3].remove(3)), Folder::new());
+    let write = |inspector: &mut Inspector| {
+        inspector.keys("R ctrl-u").typing(folder.path("out.md").to_str().unwrap()).keys("enter").text()
+    };
+    assert!(write(&mut inspector).contains("wrote "));
+    folder.write("in.txt", shown(&inspector)).write("test.toml", BANK);
+    assert_eq!(folder.read("out.md"), folder.run("report in.txt -l test.toml").stdout);
+    assert!(write(&mut inspector).contains("choose another name"));
+    assert!(inspector.keys("esc d R").text().contains("undo the edits"));
+}

@@ -1,8 +1,5 @@
 //! Totals by any field or expression.
 
-use std::cell::RefCell;
-use std::path::PathBuf;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use crossterm::event::MouseEvent;
@@ -12,14 +9,13 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use unicode_width::UnicodeWidthStr;
 
-use super::task::State;
 use super::{Basis, Focus, KeyHelp, Task, ask_type, common_key, frame, narrow, selection};
-use crate::analysis::explore::{Direction, Grouping, Rank, Ranking, RowType, Total, Totals, bar};
-use crate::export::{Staged, write_totals};
+use crate::analysis::explore::{Direction, Grouping, Rank, Ranking, RowType, Total, Totals};
+use crate::export::write_totals;
 use crate::expr::Type;
 use crate::layout::Query;
-use crate::tui::state::Job;
-use crate::tui::widgets::{Prompt, Scroll, clip, pad, pointer};
+
+use crate::tui::widgets::{Prompt, Scroll, ask_new_file, bar, clip, pad, pointer};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::{counted, grouped};
 
@@ -40,8 +36,6 @@ struct Totaller {
     rank: (Rank, Direction),
     ranking: Option<Task<Arc<Ranking>>>,
     scroll: Scroll,
-    /// The prompt for a path starts it, and it gives what to tell the user.
-    saving: Rc<RefCell<Option<Job<String>>>>,
 }
 
 pub fn ask(session: &mut Session) -> Reaction {
@@ -86,7 +80,6 @@ impl Totaller {
             only,
             ranking: None,
             scroll: Scroll::default(),
-            saving: Rc::default(),
         }
     }
 
@@ -110,22 +103,11 @@ impl Totaller {
 
     fn ask_path(&self) -> Reaction {
         let Some((totals, ranking)) = self.ranked() else { return Reaction::Stay };
-        let (totals, ranking, saving) = (totals.clone(), ranking.clone(), self.saving.clone());
-        let prompt = Prompt::new("save as: ", move |text, session| {
-            let (path, input) = (PathBuf::from(text.trim()), session.document.source().path().to_owned());
-            if path.is_file() {
-                return Err(format!("{} exists; choose another name", path.display()));
-            }
-            let (staged, file) = Staged::create(&path, &input, false).map_err(|error| format!("{error:#}"))?;
-            let (totals, ranking) = (totals.clone(), ranking.clone());
-            let job = Job::spawn(move |work| {
-                work.watching(|watch| write_totals(&totals, &ranking, file, watch)).and_then(|()| staged.commit())?;
-                Ok(format!("wrote {}: {}", path.display(), counted(totals.keys, "total")))
-            });
-            saving.replace(Some(job.cleaning_up()));
-            Ok(Reaction::Stay)
-        });
-        Reaction::open(prompt.holding("totals.csv"))
+        let (totals, ranking) = (totals.clone(), ranking.clone());
+        ask_new_file("save the totals as: ", "totals.csv".into(), move |_, file, work| {
+            work.watching(|watch| write_totals(&totals, &ranking, file, watch))?;
+            Ok(counted(totals.keys, "total"))
+        })
     }
 
     fn draw_totals(&mut self, frame: &mut Frame, session: &Session, body: Rect) {
@@ -161,7 +143,7 @@ impl Totaller {
                 " ".into(),
                 Span::styled(pad(&total.label(), keys), if is_here { theme.selected() } else { Style::new() }),
                 figures(&grouped(total.count), &figure(total)).into(),
-                Span::styled(bar(ranking.share(total), room - keys), theme.accent()),
+                bar(theme, ranking.share(total), room - keys),
             ]));
         }
         let caveat = totals.all.sum.caveat().map_or(String::new(), |caveat| format!("* {caveat}"));
@@ -179,8 +161,7 @@ impl Totaller {
 impl Screen for Totaller {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let facts = self.totals.done().map_or(String::new(), |totals| totals.summary());
-        let saving = self.saving.borrow().as_ref().map(|job| State::Running(job.progress()));
-        let state = saving.or(self.ranking.as_ref().map(Task::state)).unwrap_or(self.totals.state());
+        let state = self.ranking.as_ref().map_or(self.totals.state(), Task::state);
         let body = frame::draw(frame, session, &format!("Totals by {}", self.grouping.by.text), &facts, state, KEYS);
         self.draw_totals(frame, session, body);
     }
@@ -195,9 +176,6 @@ impl Screen for Totaller {
             ("r", (rank, Direction::Ascending)) => self.sort((rank, Direction::Descending)),
             ("r", (rank, Direction::Descending)) => self.sort((rank, Direction::Ascending)),
             ("y", _) => session.copy(self.current().map(|total| total.key.to_string())),
-            ("esc" | "q" | "x" | "enter" | "f", _) if self.saving.borrow().is_some() => {
-                self.saving.borrow().iter().filter(|_| key.name == "esc").for_each(Job::cancel)
-            }
             ("x", _) => return self.ask_path(),
             ("f", _) => {
                 let grouping = self.grouping.clone();
@@ -225,26 +203,17 @@ impl Screen for Totaller {
     fn tick(&mut self, session: &mut Session) -> bool {
         if self.basis != Basis::of(session) {
             let fresh = Totaller::new(self.grouping.clone(), self.only.clone(), session);
-            *self = Totaller { rank: self.rank, saving: self.saving.clone(), ..fresh };
+            *self = Totaller { rank: self.rank, ..fresh };
         }
         if self.totals.poll() {
             self.sort(self.rank);
         }
         self.ranking.as_mut().map(Task::poll);
-        let mut saving = self.saving.borrow_mut();
-        match saving.as_mut().and_then(Job::poll) {
-            Some(Ok(news)) => session.say(news),
-            Some(Err(error)) => session.warn(format!("{error:#}")),
-            None => return false,
-        }
-        *saving = None;
-        true
+        false
     }
 
     fn is_busy(&self) -> bool {
-        self.totals.is_running()
-            || self.ranking.as_ref().is_some_and(Task::is_running)
-            || self.saving.borrow().is_some()
+        self.totals.is_running() || self.ranking.as_ref().is_some_and(Task::is_running)
     }
 
     fn is_tied_to_layout(&self) -> bool {

@@ -90,7 +90,8 @@ fn outputs(account: &Account, mark: Span<'static>, theme: Theme, area: Rect) -> 
     let changes = &account.changes[account.changes.len().saturating_sub(2)..];
     let mut foot = Vec::from_iter(changes.iter().map(|change| Line::from(clip(change, width))));
     let sum = account.to_string();
-    foot.push(Line::styled(clip(sum.split(';').next().unwrap_or_default(), width), theme.faint()));
+    let style = if account.rejected > 0 { theme.doubtful() } else { theme.faint() };
+    foot.push(Line::styled(clip(sum.split(';').next().unwrap_or_default(), width), style));
     foot.drain(..foot.len().saturating_sub(height));
 
     let room = height - foot.len();

@@ -119,8 +119,13 @@ impl Dialog {
         words.extend(
             text.overrides.iter().flat_map(|setting| ["--set".into(), setting.clone()]).chain(self.request.arguments()),
         );
-        shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default()
-            + if session.edits.steps().is_empty() { "" } else { " # but on the edited rows" }
+        let caveat = match (session.edits.steps().is_empty(), session.layout_file.is_unsaved()) {
+            (true, false) => "",
+            (false, false) => " # but on the edited rows",
+            (true, true) => " # but with the edited layout",
+            (false, true) => " # but on the edited rows, with the edited layout",
+        };
+        shlex::Quoter::new().allow_nul(true).join(words.iter().map(String::as_str)).unwrap_or_default() + caveat
     }
 }
 

@@ -1,5 +1,6 @@
-//! For a file that was rejected: its causes, a row beside a good one, and edits to a copy.
+//! For a file that was rejected: its causes, a row beside a good one, edits to a copy, and a report.
 
 pub mod causes;
 pub mod edit;
 pub mod explain;
+pub mod report;

@@ -24,7 +24,7 @@ use crate::value::Value;
 use crate::value::text::{counted, grouped};
 
 /// The commands that the bottom line names, as far as there is room.
-const HINTS: [(&str, &str); 11] = [
+const HINTS: [(&str, &str); 13] = [
     ("help", "help"),
     ("start-left start-right", "start"),
     ("end-left end-right", "end"),
@@ -36,7 +36,12 @@ const HINTS: [(&str, &str); 11] = [
     ("back", "back"),
     ("rename", "rename"),
     ("control", "control"),
+    ("type", "other type"),
+    ("groups", "groups"),
 ];
+
+/// The room for rows does not shrink below this, so that the table stays put as few or none are shown.
+const LEAST_ROWS: usize = 8;
 
 #[derive(Default)]
 pub struct View {
@@ -64,9 +69,12 @@ impl View {
         let (entries, selected) = fields::entries(session);
         let for_rows = (session.bench.rows().len() + usize::from(grid::HEAD)).min((area.height / 2).into());
         let for_table = (entries.len() + 1).min(usize::from(area.height).saturating_sub(for_rows + 3));
-        let heights = [1, 0, for_table as u16, 1, 1]
-            .map(|height| if height == 0 { Constraint::Fill(1) } else { Constraint::Length(height) });
-        let [top, rows, table, news, bottom] = Layout::vertical(heights).areas(area);
+        // The table follows the rows, and they take what room it leaves.
+        let spare = usize::from(area.height).saturating_sub(for_table + 3);
+        let for_rows = spare.min(session.bench.rows().len().max(LEAST_ROWS) + usize::from(grid::HEAD) + 1);
+        let [top, rows, table, news] = [1, for_rows, for_table, 1].map(|height| Constraint::Length(height as u16));
+        let [top, rows, table, news, _, bottom] =
+            area.layout(&Layout::vertical([top, rows, table, news, Constraint::Fill(1), Constraint::Length(1)]));
         let width = usize::from(area.width);
         title(frame, top, session);
         self.grid.draw(rows, frame.buffer_mut(), session);
@@ -183,7 +191,7 @@ fn latest(session: &Session, strip: &Strip, tried: usize) -> Line<'static> {
         let what = match what {
             Move::Start => format!("the start of {name}"),
             Move::End => format!("the end of {name}"),
-            Move::Field => name,
+            Move::Field => format!("{name} alone"),
             Move::FieldAndLater => format!("{name} and the later fields"),
             Move::EndAndLater => format!("the end of {name} and the later fields"),
         };

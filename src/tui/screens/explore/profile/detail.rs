@@ -7,10 +7,10 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Span, Text};
 use unicode_width::UnicodeWidthStr;
 
-use crate::analysis::explore::{Bar, Chart, bar, percent};
+use crate::analysis::explore::{Bar, Chart, percent};
 use crate::tui::Key;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Scroll, heading, pad, pointer, wrapped};
+use crate::tui::widgets::{Scroll, bar, heading, pad, pointer, wrapped};
 use crate::value::text::grouped;
 
 /// How many bars a ranked chart shows until it is opened.
@@ -150,7 +150,7 @@ impl Detail {
                     Span::styled(pad(&item.label, labels), if is_here { theme.selected() } else { Style::new() }),
                     format!(" {:>figures$}", item.figure()).into(),
                     Span::styled(format!(" {:>6} ", percent(item.count, rows)), theme.faint()),
-                    Span::styled(bar(item.count as f64 / chart.longest() as f64, room - labels), theme.accent()),
+                    bar(theme, item.count as f64 / chart.longest() as f64, room - labels),
                 ])
             }
         }
