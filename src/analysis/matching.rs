@@ -67,6 +67,9 @@ impl Trial<'_> {
     pub fn fit(&self, layout: Layout) -> Result<Fit> {
         let (is_named, is_strict) = (is_named(self.source, layout.file()) == Some(true), layout.file().strict_choice);
         let reader = Reader::open(self.source.clone(), layout)?;
+        if Rows::single(reader.clone(), reader.dialect().start, None).is_overlong() {
+            return Ok(Fit::none("the first row would be longer than any record may be"));
+        }
         let scanner = Scanner { chunk_bytes: SAMPLE_BYTES, ..Scanner::new(reader.clone()) };
         let mut fit = Fit { reader: Some(reader), is_named, ..Fit::default() };
         fit.judge(&scanner.derive(&scanner.start())?);

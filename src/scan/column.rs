@@ -167,26 +167,17 @@ impl<'a> Evaluator<'a> {
             }
             Expr::Apply(Number, text) => {
                 let place = match &text[0] {
-                    Expr::Field(FieldRef::Own(slot)) => self.record.slots[*slot]
-                        .cell
-                        .filter(|cell| self.is_plain(cell))
-                        .map(|cell| (cell.start, cell.width)),
                     Expr::Apply(At | Operation::Column, _) => {
                         footprint([&text[0]], self.record, self.chunk.layout().is_delimited())
                             .map(|reads| (reads.start, reads.end - reads.start))
                     }
-                    _ => return None,
+                    other => self.plain_text(other).map(|cell| (cell.start, cell.width)),
                 };
                 Some(self.read(expr, Some(place?), &NumberFormat::PLAIN))
             }
             Expr::Apply(Operation::Checksum, parts) => {
-                let [Expr::Field(FieldRef::Own(slot)), Expr::Constant(Value::Text(weights))] = &parts[..] else {
-                    return None;
-                };
-                let cell = self.record.slots[*slot].cell.filter(|cell| {
-                    self.is_plain(cell) && matches!(self.record.fields[cell.field].kind, FieldKind::Text)
-                })?;
-                let rows = Some(self.chunk.rows()).filter(|rows| rows.is_ascii())?;
+                let [digits, Expr::Constant(Value::Text(weights))] = &parts[..] else { return None };
+                let (cell, rows) = (self.plain_text(digits)?, Some(self.chunk.rows()).filter(|rows| rows.is_ascii())?);
                 let (text, spans) = (rows.text(), rows.locator().spans(self.rows, cell.start, cell.width));
                 let sum = |(start, length): Span| {
                     checksum(&text[start as usize..][..length as usize], weights.as_bytes()).filter(|_| length > 0)
@@ -219,6 +210,13 @@ impl<'a> Evaluator<'a> {
         field.nulls.is_empty() && field.scale.is_none() && self.record.continued_by.is_none()
     }
 
+    /// The cell of a field of text whose bytes are all there is to its value.
+    fn plain_text(&self, field: &Expr) -> Option<Cell> {
+        let Expr::Field(FieldRef::Own(slot)) = field else { return None };
+        let is_text = |cell: &Cell| matches!(self.record.fields[cell.field].kind, FieldKind::Text);
+        self.record.slots[*slot].cell.filter(|cell| self.is_plain(cell) && is_text(cell))
+    }
+
     /// The number that `expr` reads, which is written in `format` at `place` if that is known.
     fn read(&self, expr: &Expr, place: Option<(u32, u32)>, format: &NumberFormat) -> Column {
         let (rows, dialect) = (self.chunk.rows(), self.chunk.rows().reader().dialect());
@@ -233,31 +231,32 @@ impl<'a> Evaluator<'a> {
         };
 
         let (text, zero, spans) = (rows.text(), dialect.zero, rows.locator().spans(self.rows, start, width));
-        // A format reads the file's bytes, which for a written number must be ASCII.
-        let reads_text = if format.storage == Storage::Display {
-            rows.is_ascii()
-        } else {
-            rows.is_exact() && rows.reader().unit_bytes() == 1
-        };
         let cut_below = if dialect.is_delimited() { 0 } else { width };
-        let mut values: Vec<i64> = match format.storage {
+        let mut values = match format.storage {
             Storage::Display if scale == implied => digits::read(text, &spans, cut_below, zero),
-            _ if !reads_text => vec![UNSURE; self.rows.len()],
-            _ => {
-                let read = |(start, length): Span| {
-                    let bytes = &text[start as usize..][..length as usize];
-                    Column::units(format.read_stored(bytes).filter(|_| length >= cut_below)?, scale)
-                };
-                spans.into_iter().map(|span| read(span).unwrap_or(UNSURE)).collect()
-            }
+            _ => vec![UNSURE; spans.len()],
+        };
+        // What is more than digits is read from the text too, where that spells it as its format expects.
+        let read = |(start, length): Span| {
+            let bytes = Some(&text[start as usize..][..length as usize]).filter(|_| length >= cut_below)?;
+            let number = match format.storage {
+                Storage::Display if zero == b'0' => format.read_text(trim_blanks(bytes)),
+                Storage::Display => None,
+                _ => format.read_stored(bytes).filter(|_| rows.is_exact() && rows.reader().unit_bytes() == 1),
+            };
+            Column::units(number?, scale)
         };
         if Column::may_be_unsure(&values) {
-            values
-                .iter_mut()
-                .enumerate()
-                .filter(|(_, value)| **value == UNSURE)
-                .for_each(|(place, value)| *value = asked(place));
+            for (place, value) in values.iter_mut().enumerate().filter(|(_, value)| **value == UNSURE) {
+                *value = read(spans[place]).unwrap_or_else(|| asked(place));
+            }
         }
         Column { values, scale }
     }
+}
+
+/// Blanks alone: a NUL pads a field, but not the text that `at` gives.
+fn trim_blanks(bytes: &[u8]) -> &[u8] {
+    let start = bytes.iter().take_while(|byte| **byte == b' ').count();
+    &bytes[start..bytes.len() - bytes[start..].iter().rev().take_while(|byte| **byte == b' ').count()]
 }

@@ -120,9 +120,9 @@ pub(super) fn footprint<'a>(
                     .filter(|(start, _)| *start > 0 && !is_delimited)
                     .map(|(start, length)| start - 1..(start - 1).saturating_add(length)),
             ),
-            Expr::Apply(Operation::Column, arguments) => {
-                parts.push(whole(&arguments[0]).filter(|column| *column > 0).map(|column| column - 1..column))
-            }
+            Expr::Apply(Operation::Column, arguments) => parts.push(
+                whole(&arguments[0]).filter(|column| *column > 0 && is_delimited).map(|column| column - 1..column),
+            ),
             Expr::Field(_) | Expr::Property(_) => parts.push(None),
             _ => {}
         });

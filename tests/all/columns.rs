@@ -5,6 +5,7 @@ use proptest::prelude::*;
 use reclens::export::{Accept, Export, Format, Request, Split};
 use reclens::expr::{quoted, spelt_name};
 use reclens::scan::{Filter, Scanner};
+use reclens::value::Decimal;
 use reclens::{Layout, LayoutText, Reader, Source, Value};
 
 use crate::properties::damaged_file;
@@ -26,7 +27,19 @@ fn comparisons(scanner: &Scanner, random: &mut Rng) -> Vec<String> {
             let value = row.value(cell);
             let literal = if value.as_number().is_some() { value.to_string() } else { quoted(&value.to_string()) };
             let operator = random.choice(["=", "!=", "<", ">="]).unwrap();
-            found.push(format!("{} {operator} {literal}", spelt_name(&row.field(cell).name)));
+            let name = spelt_name(&row.field(cell).name);
+            found.push(format!("{name} {operator} {literal}"));
+            let (at, column) =
+                (format!("at({}, {})", cell.start + 1, cell.width), format!("column({})", cell.start + 1));
+            let number = format!("number({})", random.choice([name.to_string(), at, column]).unwrap());
+            let sum = random.choice([
+                number.clone(),
+                format!("{number} % 7"),
+                format!("{number} * 0.5 - 1"),
+                format!("checksum({name}, '31')"),
+            ]);
+            found
+                .extend(Decimal::parse(&value.to_string()).map(|value| format!("{} {operator} {value}", sum.unwrap())));
             let part = String::from_iter(row.text().chars().skip(random.usize(..20)).take(random.usize(3..9)));
             found.extend((random.u8(..4) == 0).then(|| format!("@text ~ {}", quoted(&regex::escape(&part)))));
         }
@@ -53,7 +66,7 @@ proptest! {
         let mut random = Rng::with_seed(seed);
         let Some(scanner) = long_file(&mut random) else { return Ok(()) };
         let (comparisons, chunk) = (comparisons(&scanner, &mut random), scanner.derive(&scanner.start()).unwrap());
-        for _ in 0..12 {
+        for _ in 0..40 {
             let (Some(a), Some(b)) = (random.choice(&comparisons), random.choice(&comparisons)) else { break };
             let text = random.choice([a.clone(), format!("not {a}"), format!("{a} and {b}"), format!("{a} or not {b}")]).unwrap();
             let Ok(filter) = Filter::new(scanner.layout(), &text) else { continue };
