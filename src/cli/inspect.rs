@@ -5,7 +5,8 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
-use super::{Exit, Reading, check, open_source};
+use super::progress::Bar;
+use super::{Exit, Reading, check};
 use crate::source::{STANDARD_INPUT, Source};
 use crate::tui::screens::files::Picked;
 use crate::tui::{self, Session, Settings};
@@ -22,14 +23,17 @@ pub fn run(file: Option<&Path>, reading: Reading, line: Option<u64>) -> Result<E
         Some(file) => Some(Picked::File(file.into())),
         None => tui::pick(&settings)?,
     };
-    let (source, layout) = match picked {
+    let (Reading { layout, overrides }, theme) = (reading, settings.theme());
+    let session = match picked {
         None => return Ok(Exit::Clean),
-        Some(Picked::File(file)) => (open_source(&file)?, reading.layout),
+        Some(Picked::File(file)) => {
+            let bar = Bar::new();
+            Session::open_path(&file, layout.as_deref(), &overrides, theme, |purpose, bytes| bar.count(purpose, bytes))?
+        }
         Some(Picked::Sample(name, bytes)) => {
-            let layout = reading.layout.unwrap_or_else(|| name.with_extension(""));
-            (Source::from_bytes(name, bytes), Some(layout))
+            let layout = layout.unwrap_or_else(|| name.with_extension(""));
+            Session::open(&Source::from_bytes(name, bytes), Some(&layout), &overrides, theme)?
         }
     };
-    let session = Session::open(&source, layout.as_deref(), &reading.overrides, settings.theme())?;
     tui::run(session, line, &settings).map(|()| Exit::Clean)
 }

@@ -96,7 +96,7 @@ impl Reading {
 /// Shows progress while a pipe or an archive is copied.
 fn open_source(file: &Path) -> Result<Source> {
     let bar = progress::Bar::new();
-    Source::open_reporting(file, &|purpose, bytes| bar.count(purpose, bytes))
+    Source::open_reporting(file, &|spooled| bar.count(spooled.purpose, spooled.bytes))
 }
 
 #[derive(Args, Clone, Copy, Default)]

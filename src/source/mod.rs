@@ -22,7 +22,7 @@ use same_file::Handle;
 pub use charset::Charset;
 pub use edits::Edit;
 pub use map::Scratch;
-pub use spool::Spooling;
+pub use spool::{Spooled, Spooling};
 pub use watch::{Change, Changed};
 
 use crate::value::text::visible;
@@ -48,7 +48,7 @@ impl Source {
     /// Opens a file, a named pipe, `-` for standard input, or `archive.zip/member`. What is packed with
     /// gzip, zstd or zip is unpacked.
     pub fn open(path: &Path) -> Result<Source> {
-        Source::open_reporting(path, &|_, _| {})
+        Source::open_reporting(path, &|_| {})
     }
 
     /// As [`Self::open`], with word of how far a long copy has come.

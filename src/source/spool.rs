@@ -13,10 +13,18 @@ use crate::limits;
 use crate::value::text::{counted, suggest};
 
 const BLOCK_BYTES: usize = 256 << 10;
+const HEAD_BYTES: usize = 128 << 10;
 const TAR_MARK_AT: usize = 257;
 
-/// Told what is being done, and how many bytes it has given so far.
-pub type Spooling<'a> = &'a dyn Fn(&'static str, u64);
+/// How far a copy has come.
+pub struct Spooled<'a> {
+    pub purpose: &'static str,
+    pub bytes: u64,
+    /// Its first lines, each time that there are more of them, unless they have yet to be unpacked.
+    pub head: Option<&'a [u8]>,
+}
+
+pub type Spooling<'a> = &'a dyn Fn(Spooled);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Packing {
@@ -32,6 +40,10 @@ impl Packing {
         file.rewind()?;
         Read::take(&*file, 512).read_to_end(&mut head)?;
         file.rewind()?;
+        Packing::of_head(&head)
+    }
+
+    fn of_head(head: &[u8]) -> Result<Option<Packing>> {
         let is_tar = head.get(TAR_MARK_AT..).is_some_and(|mark| mark.starts_with(b"ustar")) && head.contains(&0);
         let (packing, unpacker) = match head[..] {
             [0x1F, 0x8B, 8, ..] => return Ok(Some(Packing::Gzip)),
@@ -49,7 +61,7 @@ impl Packing {
 
 /// All that a pipe gives.
 pub fn copy(pipe: File, progress: Spooling) -> Result<File> {
-    fill(pipe, || limits::SPOOL_BYTES, |bytes| progress("reading", bytes))?.with_context(|| {
+    fill(pipe, || limits::SPOOL_BYTES, "reading", progress)?.with_context(|| {
         format!("it gives more than {} GiB, the most for a pipe; save it as a file", limits::SPOOL_BYTES >> 30)
     })
 }
@@ -70,7 +82,7 @@ pub fn unpack(mut file: File, path: &Path, mut member: Option<&Path>, progress: 
         let (reading, own_size) = (file.try_clone()?, file.metadata()?.len());
         let most = || most_unpacked(size as f64 * (&reading).stream_position().unwrap_or(0) as f64 / own_size as f64);
         let unpacked = |packed: &mut dyn Read| {
-            fill(packed, most, |bytes| progress("unpacking", bytes)).context("it does not unpack")?.with_context(|| {
+            fill(packed, most, "unpacking", progress).context("it does not unpack")?.with_context(|| {
                 let (least, ratio, most) = (limits::UNPACKED_BYTES >> 30, limits::UNPACKED_RATIO, limits::SPOOL_BYTES >> 30);
                 format!("it unpacks past the limit ({least} GiB, or {ratio} times its size up to {most} GiB); unpack it first")
             })
@@ -127,17 +139,25 @@ fn choose_member(archive: &mut ZipArchive<File>, path: &Path, wanted: Option<&Pa
 }
 
 /// `None` if there is more than `most` to read.
-fn fill(mut from: impl Read, most: impl Fn() -> u64, progress: impl Fn(u64)) -> Result<Option<File>> {
+fn fill(
+    mut from: impl Read,
+    most: impl Fn() -> u64,
+    purpose: &'static str,
+    progress: Spooling,
+) -> Result<Option<File>> {
     let place =
         || format!("cannot keep a copy in {}; set TMPDIR to a folder with room", std::env::temp_dir().display());
     let (mut file, mut block, mut total) = (tempfile::tempfile().with_context(place)?, vec![0; BLOCK_BYTES], 0);
+    let mut head = Vec::new();
     while total <= most() {
         match from.read(&mut block) {
             Ok(0) => return Ok(Some(file)),
             Ok(size) => {
                 file.write_all(&block[..size]).with_context(place)?;
                 total += size as u64;
-                progress(total);
+                let wanted = size.min(HEAD_BYTES - head.len());
+                head.extend_from_slice(&block[..wanted]);
+                progress(Spooled { purpose, bytes: total, head: (wanted > 0).then(|| first_lines(&head)).flatten() });
             }
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error.into()),
@@ -146,14 +166,22 @@ fn fill(mut from: impl Read, most: impl Fn() -> u64, progress: impl Fn(u64)) -> 
     Ok(None)
 }
 
+/// Without a last line that is cut short. With no line end at all, it takes a whole head to show something.
+fn first_lines(head: &[u8]) -> Option<&[u8]> {
+    // In UTF-16LE a line end goes on with a zero.
+    let after = |end: usize| end + 1 + usize::from(head.get(end + 1) == Some(&0));
+    let end = memchr::memrchr(b'\n', head).map(after).or((head.len() == HEAD_BYTES).then_some(HEAD_BYTES))?;
+    matches!(Packing::of_head(head), Ok(None)).then(|| &head[..end])
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn an_endless_stream_is_given_up_at_the_limit() {
-        assert!(fill(io::repeat(0), || 1 << 20, |bytes| assert!(bytes <= 2 << 20)).unwrap().is_none());
-        assert!(fill(io::repeat(0).take(1 << 20), || 1 << 20, |_| {}).unwrap().is_some());
+        assert!(fill(io::repeat(0), || 1 << 20, "", &|spooled| assert!(spooled.bytes <= 2 << 20)).unwrap().is_none());
+        assert!(fill(io::repeat(0).take(1 << 20), || 1 << 20, "", &|_| {}).unwrap().is_some());
     }
 
     #[test]

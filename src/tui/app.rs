@@ -127,6 +127,9 @@ impl App {
         let change = self.session.notice_change();
         change.into_iter().for_each(|change| self.react(Reaction::open(Changed(change))));
         let mut changed = self.session.tick() | change.is_some() | self.awaits_screen;
+        if self.session.fatal.is_some() {
+            self.react(Reaction::Quit);
+        }
         self.follow_layout();
         changed |= self.handle_held();
         for screen in &mut self.screens {

@@ -114,7 +114,7 @@ pub fn show(mut app: App) -> Result<()> {
                 drop(app);
                 return Ok(signal_hook::low_level::raise(signal)?);
             }
-            Leaving::Request(_) => return Ok(()),
+            Leaving::Request(_) => return app.session.fatal.take().map_or(Ok(()), Err),
         }
     }
 }

@@ -27,9 +27,36 @@ fn keys_work_when_the_data_is_piped() {
     for script in [r#"cat in.txt | "$0""#, r#"mkfifo pipe; cat in.txt > pipe & "$0" pipe"#] {
         let folder = Folder::new();
         let mut pty = shell(&folder, script);
-        pty.wait_for("42 records").send("?").wait_for("next row").send("qq");
+        pty.wait_for("inferred layout · 42 records").send("?").wait_for("next row").send("qq");
         assert_eq!(pty.finish(), 0);
     }
+}
+
+/// Five rows come down the pipe, and the rest once the file `go` is there.
+fn slow_pipe(folder: &Folder, arguments: &str) -> Pty {
+    let feed = "(head -n 5 in.txt; until [ -e go ]; do sleep 0.05; done; tail -n +6 in.txt)";
+    let mut pty = shell(folder, &format!(r#"{feed} | "$0" {arguments}"#));
+    pty.wait_for("5 records so far").wait_for("reading…");
+    pty
+}
+
+#[test]
+fn the_start_of_a_pipe_is_shown_but_not_judged_or_exported_before_the_rest_comes() {
+    let folder = Folder::new();
+    let mut pty = slow_pipe(&folder, "");
+    pty.send("x").wait_for("you can only move about").send("G").wait_for("waiting");
+    folder.write("go", "");
+    pty.wait_for("inferred layout · 42 records").wait_for("line 42").send("q");
+    assert_eq!(pty.finish(), 0);
+}
+
+#[test]
+fn a_failure_after_the_first_rows_of_a_pipe_ends_the_inspector_with_its_reason() {
+    let folder = Folder::new();
+    let mut pty = slow_pipe(&folder, "-l nothing");
+    folder.write("go", "");
+    pty.wait_for("error:").wait_for("nothing");
+    assert_eq!(pty.finish(), 2);
 }
 
 #[test]

@@ -97,6 +97,15 @@ pub const SECTIONS: Sections = &[
     ]),
 ];
 
+/// Whether a command makes sense on the start of an input alone.
+fn needs_no_more_rows(command: &Command) -> bool {
+    let mut moves = SECTIONS.iter().filter(|(heading, _)| *heading == "Move").flat_map(|(_, commands)| *commands);
+    moves.any(|other| other.name == command.name) || ["back", "hex", "panes", "quit"].contains(&command.name)
+}
+
+/// In place of [`HINTS`], while a pipe or an archive is still being copied.
+pub const ARRIVAL_HINTS: &[(&str, &str)] = &[("down", "down"), ("up", "up"), ("last", "last row"), ("quit", "quit")];
+
 /// The commands that the bottom line names, as far as there is room, each with a word for it.
 pub const HINTS: &[(&str, &str)] = &[
     ("help", "help"),
@@ -139,9 +148,13 @@ pub fn press(key: &Key, session: &mut Session) -> Reaction {
         session.count = Some(session.count.unwrap_or(0).saturating_mul(10).saturating_add(digit));
         return Reaction::Stay;
     }
-    let reaction = all()
-        .find(|command| command.keys_in(&session.keys).contains(&key.name.as_str()))
-        .map(|command| (command.run)(session));
+    let reaction = all().find(|command| command.keys_in(&session.keys).contains(&key.name.as_str())).map(|command| {
+        if session.arrival.is_some() && !needs_no_more_rows(command) {
+            session.warn("until all of the input has come, you can only move about");
+            return Reaction::Stay;
+        }
+        (command.run)(session)
+    });
     session.count = None;
     reaction.unwrap_or_default()
 }

@@ -14,24 +14,43 @@ use crate::tui::theme::Theme;
 /// A small file has its layout sooner than this, and then its first screen is already its last.
 const WAIT: Duration = Duration::from_millis(20);
 
+pub(super) fn bare(source: &Source, overrides: &[String]) -> Result<Choice> {
+    let reason = Some("a layout is still being chosen or inferred".into());
+    Choice::new(source, bare_rows(source, overrides)?, LayoutSource::Inferred, reason)
+}
+
+/// The layout, if it is named or is found within `wait`; else bare rows, and the job that is finding it.
+pub(super) fn first_choice(
+    source: &Source,
+    wanted: Option<&Path>,
+    overrides: &[String],
+    wait: Duration,
+) -> Result<(Choice, Option<Job<Choice>>)> {
+    if wanted.is_some() {
+        return Ok((choose(source, wanted, overrides)?, None));
+    }
+    let (started, own) = (Instant::now(), (source.clone(), overrides.to_vec()));
+    let mut job = Job::urgent(move |_| choose(&own.0, None, &own.1));
+    let bare = bare(source, overrides);
+    // Some `--set` values suit only the layout that is to come.
+    match job.wait(bare.is_ok().then_some(started + wait)) {
+        Some(choice) => Ok((choice?, None)),
+        None => Ok((bare?, Some(job))),
+    }
+}
+
 impl Session {
     /// `wanted` is what `-l` named, and `overrides` are the `--set` values.
     pub fn open(source: &Source, wanted: Option<&Path>, overrides: &[String], theme: Theme) -> Result<Session> {
-        if wanted.is_some() {
-            return Ok(Session::new(choose(source, wanted, overrides)?, theme));
-        }
-        let (started, own) = (Instant::now(), (source.clone(), overrides.to_vec()));
-        let mut job = Job::urgent(move |_| choose(&own.0, None, &own.1));
-        let reason = Some("a layout is still being chosen or inferred".into());
-        let bare =
-            bare_rows(source, overrides).and_then(|text| Choice::new(source, text, LayoutSource::Inferred, reason));
-        // Some `--set` values suit only the layout that is to come.
-        if let Some(choice) = job.wait(bare.is_ok().then_some(started + WAIT)) {
-            return Ok(Session::new(choice?, theme));
-        }
-        let mut session = Session::new(bare?, theme);
-        session.drafting = Some(job);
-        Ok(session)
+        let (choice, drafting) = first_choice(source, wanted, overrides, WAIT)?;
+        Ok(Session { drafting, ..Session::new(choice, theme) })
+    }
+
+    /// A jump to a line, or to the end, means the same under any layout.
+    pub(super) fn reopen_keeping_goal(&mut self, choice: Choice) {
+        let goal = self.goal.take();
+        self.reopen(choice);
+        self.goal = goal.or(self.goal.take());
     }
 
     /// Switches to the layout once it is ready. Tells whether it did.
@@ -39,12 +58,7 @@ impl Session {
         let Some(result) = self.drafting.as_mut().and_then(Job::poll) else { return false };
         self.drafting = None;
         match result {
-            Ok(choice) => {
-                // A jump to a line, or to the end, means the same under any layout.
-                let goal = self.goal.take();
-                self.reopen(choice);
-                self.goal = goal.or(self.goal.take());
-            }
+            Ok(choice) => self.reopen_keeping_goal(choice),
             Err(error) => self.warn(format!("no layout could be inferred: {error:#}")),
         }
         true

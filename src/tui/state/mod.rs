@@ -1,5 +1,6 @@
 //! What the inspector is looking at, with no terminal in it.
 
+mod arriving;
 mod bench;
 mod disk;
 mod document;
@@ -16,6 +17,7 @@ mod place;
 mod selection;
 mod session;
 
+pub use arriving::Arrival;
 pub use bench::Bench;
 pub use disk::Disk;
 pub use document::Document;

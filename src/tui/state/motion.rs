@@ -72,6 +72,7 @@ impl Session {
     /// The first row shown if going forward, else the last.
     pub fn first(&self, way: Way) -> Reach<Spot> {
         match &self.filtered {
+            _ if way == Way::Back && self.arrival.is_some() => Err(Pending),
             Some(filtered) => filtered.next(None, way, &self.document),
             None => self.shown(self.document.first(way)?),
         }
@@ -177,7 +178,11 @@ impl Session {
     }
 
     pub fn go_to_line(&mut self, line: u64) {
-        self.go(move |session| session.document.spot_of_line(line), "");
+        let is_to_come = move |session: &Session| session.arrival.is_some() && line > session.document.summary.lines;
+        self.go(
+            move |session| if is_to_come(session) { Err(Pending) } else { session.document.spot_of_line(line) },
+            "",
+        );
     }
 
     pub fn go_to_offset(&mut self, offset: usize) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::motion::{Goal, Steps};
-use super::{At, Bench, Disk, Document, Edits, Folds, Job, LayoutFile, Search, Selection, Spot, Way};
+use super::{Arrival, At, Bench, Disk, Document, Edits, Folds, Job, LayoutFile, Search, Selection, Spot, Way};
 use crate::analysis::Choice;
 use crate::layout::Cell;
 use crate::tui::keys::Keymap;
@@ -67,6 +67,9 @@ pub struct Session {
     pub clipboard: Option<String>,
     /// Chooses or infers the layout, while the document shows bare rows.
     pub drafting: Option<Job<Choice>>,
+    pub arrival: Option<Arrival>,
+    /// Why the inspector cannot go on.
+    pub fatal: Option<anyhow::Error>,
     pub(super) goal: Option<Goal>,
     pub(super) steps: Steps,
 }
@@ -102,6 +105,8 @@ impl Session {
             notice: None,
             clipboard: None,
             drafting: None,
+            arrival: None,
+            fatal: None,
             goal: None,
             steps: Steps::default(),
         }
@@ -142,6 +147,7 @@ impl Session {
 
     pub fn is_busy(&self) -> bool {
         self.document.pace.is_behind()
+            || self.arrival.is_some()
             || self.drafting.is_some()
             || self.document.is_scanning()
             || self.disk.is_busy()
@@ -160,6 +166,7 @@ impl Session {
     /// Takes in what background work has done. Tells whether there was any.
     pub fn tick(&mut self) -> bool {
         let mut changed = self.document.pace.next_turn()
+            | self.take_arrival()
             | self.take_draft()
             | self.finish_reload()
             | self.finish_edit()

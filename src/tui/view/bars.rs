@@ -27,6 +27,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
         verdict.push_span(Span::styled(format!("· {key} reloads "), theme.doubtful()));
     }
     let layout = match document.choice.source {
+        _ if session.arrival.is_some() => "no layout yet".into(),
         LayoutSource::Given => document.layout().name.clone(),
         LayoutSource::Matched => format!("{} (matched)", document.layout().name),
         LayoutSource::Inferred if session.drafting.is_some() => "finding a layout…".into(),
@@ -39,7 +40,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
         Cut::Descriptor(_) => "RDW".into(),
     };
     let encoding = format!("{}{}", reader.encoding_name(), if reader.dialect().start > 0 { " with BOM" } else { "" });
-    let so_far = if summary.is_complete { "" } else { " so far" };
+    let so_far = if summary.is_complete && session.arrival.is_none() { "" } else { " so far" };
     let mut facts = vec![layout, counted(summary.records(), "record") + so_far, encoding, framing];
     facts.extend(
         document
@@ -127,7 +128,8 @@ pub fn status(area: Rect, buffer: &mut Buffer, session: &Session) {
     let selections = session.filtered().into_iter().chain(session.search.iter().map(|search| &search.rows));
     let failure = session.document.failure.iter().chain(selections.flat_map(|selection| &selection.failure)).next();
     let trouble = |text: &str, style| Line::from(Span::styled(clip(&format!(" {text}"), width), style));
-    let keys = commands::HINTS.iter().filter_map(|(name, word)| Some((commands::key_of(name, session)?, *word)));
+    let hinted = if session.arrival.is_some() { commands::ARRIVAL_HINTS } else { commands::HINTS };
+    let keys = hinted.iter().filter_map(|(name, word)| Some((commands::key_of(name, session)?, *word)));
     let line = notice(session, width)
         .or_else(|| failure.map(|failure| trouble(failure, theme.bad())))
         .or_else(|| session.is_waiting().then(|| trouble(WAITING, theme.doubtful())))

@@ -100,6 +100,9 @@ pub fn below_heading(area: Rect) -> Rect {
 /// Whether the file is whole, as far as the scan has come.
 pub fn verdict(session: &Session) -> Line<'static> {
     let (document, theme) = (&session.document, session.theme);
+    if let Some((purpose, bytes)) = session.arrival.as_ref().map(|arrival| arrival.progress) {
+        return Span::styled(format!(" {purpose}… {} ", indicatif::DecimalBytes(bytes)), theme.doubtful()).into();
+    }
     if let Some(change) = session.disk.change {
         return Span::styled(format!(" ! the file {change} "), theme.doubtful()).into();
     }
