@@ -54,14 +54,14 @@ impl fmt::Display for Account {
     }
 }
 
-pub struct Tally {
+pub struct Counter {
     outputs: IndexMap<Output, u64>,
     account: Account,
 }
 
-impl Tally {
-    pub fn new(standing: Vec<Output>) -> Tally {
-        Tally { outputs: standing.into_iter().map(|output| (output, 0)).collect(), account: Account::default() }
+impl Counter {
+    pub fn new(standing: Vec<Output>) -> Counter {
+        Counter { outputs: standing.into_iter().map(|output| (output, 0)).collect(), account: Account::default() }
     }
 
     pub fn add(&mut self, chunk: &Chunk, routed: &Routed) -> Result<()> {

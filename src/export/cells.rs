@@ -115,7 +115,7 @@ impl<'a> Cells<'a> {
         let (Source::Plain(cell, kind), true) = (source, self.has_ascii) else {
             return (0..self.rows.len()).for_each(|nth| take(nth, &self.value(nth, source)));
         };
-        // Whatever is not plain also fails to read as a number or a date.
+        // What is not plain fails to read here, and a row with a value that is cut in two has been rejected.
         let text = self.chunk.rows().text();
         for (nth, (start, length)) in self.plain(cell).0.into_iter().enumerate() {
             let text = &text[start as usize..][..length as usize];

@@ -155,12 +155,12 @@ impl Export {
             return self.preview_mended(progress);
         }
         self.learn_verdicts(progress)?;
-        let (tally, _) = self.survey(progress)?;
-        Ok(tally.account(&Destination::new(&self.request, self.scanner.reader(), &self.scanner.cancel)))
+        let (counter, _) = self.survey(progress)?;
+        Ok(counter.account(&Destination::new(&self.request, self.scanner.reader(), &self.scanner.cancel)))
     }
 
-    fn survey(&self, progress: Progress) -> Result<(account::Tally, Tables)> {
-        let (mut tally, mut survey) = (account::Tally::new(self.router.standing_outputs()), Survey::default());
+    fn survey(&self, progress: Progress) -> Result<(account::Counter, Tables)> {
+        let (mut counter, mut survey) = (account::Counter::new(self.router.standing_outputs()), Survey::default());
         let prepare = |chunk: &Chunk, (routed, seen): &mut (Routed, Survey)| {
             self.router.route(chunk, routed)?;
             if self.request.format != Format::Raw {
@@ -170,9 +170,9 @@ impl Export {
         };
         self.pass("surveying", progress, prepare, |chunk, (routed, seen)| {
             survey.take_from(seen);
-            tally.add(chunk, routed)
+            counter.add(chunk, routed)
         })?;
-        Ok((tally, Tables::new(self.scanner.layout(), &self.request, &self.router, &survey)?))
+        Ok((counter, Tables::new(self.scanner.layout(), &self.request, &self.router, &survey)?))
     }
 
     /// Writes the outputs, which appear whole or not at all. The summary is of the checks that were made.
@@ -220,7 +220,7 @@ impl Export {
         mut destination: Destination,
         progress: Progress,
     ) -> Result<(Account, Summary)> {
-        let (raw, mut tally) = (&self.raw, account::Tally::new(self.router.standing_outputs()));
+        let (raw, mut counter) = (&self.raw, account::Counter::new(self.router.standing_outputs()));
         let (mut files, mut rejected) = (indexmap::IndexMap::new(), None);
         for output in self.router.standing_outputs() {
             files.insert(output.clone(), writer.create(&output, &mut destination)?);
@@ -234,10 +234,10 @@ impl Export {
             })
         };
         let summary = self.pass("writing", progress, prepare, |chunk, (routed, batches, raw_batch)| {
-            tally.add(chunk, routed)?;
+            counter.add(chunk, routed)?;
             for ((output, rows), batch) in routed.outputs().zip(batches) {
                 match (output, &mut rejected) {
-                    (Output::Rejected, _) if destination.is_standard_output() => tally.name_rejected(chunk, rows),
+                    (Output::Rejected, _) if destination.is_standard_output() => counter.name_rejected(chunk, rows),
                     (Output::Rejected, Some(file)) => raw.append(file, raw_batch)?,
                     (Output::Rejected, None) => {
                         raw.append(rejected.insert(raw.create(output, &mut destination)?), raw_batch)?
@@ -256,7 +256,7 @@ impl Export {
             .map(|file| writer.finish(file))
             .chain(rejected.map(|file| raw.finish(file)))
             .sum::<Result<u64>>()?;
-        let account = Account { guarded, ..tally.account(&destination) };
+        let account = Account { guarded, ..counter.account(&destination) };
         destination.commit()?;
         Ok((account, summary))
     }

@@ -1,6 +1,5 @@
 //! Decides where each row goes.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use anyhow::{Result, anyhow, bail};
@@ -172,11 +171,11 @@ impl Router {
         })
     }
 
-    fn statuses<'a>(&self, chunk: &'a Chunk) -> Cow<'a, [Status]> {
+    fn statuses<'a>(&self, chunk: &'a Chunk) -> &'a [Status] {
         match &self.whole {
-            Some(whole) => whole.statuses(chunk),
-            None if self.reads_status() => chunk.statuses().into(),
-            None => Cow::Borrowed(&[]),
+            Some(whole) => chunk.impose_statuses(|| whole.statuses(chunk)),
+            None if self.reads_status() => chunk.statuses(),
+            None => &[],
         }
     }
 
@@ -241,7 +240,7 @@ impl Router {
         chosen.clear();
         unfit.clear();
         if self.is_typed() {
-            self.find_unfit(chunk, &statuses, unfit);
+            self.find_unfit(chunk, statuses, unfit);
         }
         let is_simple =
             self.split_by.is_none() && self.wanted_codes.is_empty() && chunk.rows_of(Kind::CONTINUATION).is_empty();
@@ -265,7 +264,7 @@ impl Router {
                 Some(filter) => filter.select(chunk, chosen),
                 None => chosen.extend(0..kinds.len() as u32),
             }
-            self.route_each(chunk, &statuses, routed);
+            self.route_each(chunk, statuses, routed);
         }
         routed.outputs.sort_by(|_, a, _, b| a.first().cmp(&b.first()));
         allow_outputs(routed.outputs().count())

@@ -1,6 +1,5 @@
 //! `--whole`: every row takes the worst status in its group.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use crate::scan::{Chunk, Late, Status};
@@ -51,12 +50,12 @@ impl Whole {
         }
     }
 
-    pub fn statuses<'a>(&self, chunk: &'a Chunk) -> Cow<'a, [Status]> {
-        let mut statuses = Cow::Borrowed(chunk.statuses());
+    pub fn statuses(&self, chunk: &Chunk) -> Vec<Status> {
+        let mut statuses = chunk.statuses().to_vec();
         for (instance, number) in instances(chunk, self.group) {
             let status = self.spanning.get(&number).map_or_else(|| worst(chunk, instance), |(_, status)| *status);
             if status != Status::Valid {
-                members(chunk, instance).for_each(|row| statuses.to_mut()[row] = status);
+                members(chunk, instance).for_each(|row| statuses[row] = status);
             }
         }
         statuses

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::window::{SCRAMBLER, word_at};
+use super::word::{SCRAMBLER, word_at};
 use super::{Alone, Context, Kind, Reader, Row, Rows};
 use crate::expr::{Expr, Operation, Property};
 
@@ -323,20 +323,27 @@ impl Rows {
         self.keys(rows).zip(rows).map(likeness).collect()
     }
 
-    /// The start of each row's code as one number. Rows with one code have one key.
+    /// The start of each row's code as one number, which holds `most_bytes` of it. Rows with one code have one key.
     #[inline]
-    fn keys(&self, rows: &[u32]) -> impl Iterator<Item = u64> {
+    fn keys_up_to(&self, rows: &[u32], most_bytes: u32) -> impl Iterator<Item = u64> {
         let (locator, dialect) = (self.locator(), self.reader().dialect());
         let spans =
             locator.spans(rows, dialect.code_at as u32, if dialect.is_delimited() { 1 } else { self.code_width() });
-        spans.into_iter().map(move |(start, length)| key(locator.text, start as usize, length as usize))
+        spans.into_iter().map(move |(start, length)| key(locator.text, start as usize, length.min(most_bytes) as usize))
+    }
+
+    /// As the classifier's table has them: in fixed width, of so many bytes, though a position may take several.
+    #[inline]
+    fn keys(&self, rows: &[u32]) -> impl Iterator<Item = u64> {
+        self.keys_up_to(rows, if self.reader().dialect().is_delimited() { u32::MAX } else { self.code_width() })
     }
 
     /// For each of these rows, a number that stands for its code; `None` if the code is too long for one.
     #[inline]
     pub fn code_keys(&self, rows: &[u32]) -> impl Iterator<Item = Option<u64>> {
         let is_exact = self.is_exact();
-        self.keys(rows).map(move |key| Some(key).filter(|key| is_exact && key >> 56 <= KEY_BYTES as u64))
+        self.keys_up_to(rows, u32::MAX)
+            .map(move |key| Some(key).filter(|key| is_exact && key >> 56 <= KEY_BYTES as u64))
     }
 
     /// The positions that a code takes in a fixed-width row whose type has none of its own.

@@ -22,6 +22,7 @@ mod row;
 mod rows;
 mod wide;
 mod window;
+mod word;
 
 pub use dialect::{Cut, Dialect, Ending};
 pub use fault::{Fault, Flaw, Sides};
@@ -31,4 +32,4 @@ pub use parents::Parents;
 pub use reader::Reader;
 pub use row::{Alone, Context, Row};
 pub use rows::Rows;
-pub(crate) use window::{SCRAMBLER, word_at};
+pub(crate) use word::{SCRAMBLER, word_at};

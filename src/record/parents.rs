@@ -6,18 +6,28 @@ use crate::layout::Layout;
 use crate::value::Value;
 
 impl Layout {
-    /// The `record.field`s that decide some row's type, its shape or a scale.
+    /// What decides some row's type, its shape or a scale.
+    fn reading_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.records.iter().flat_map(|record| {
+            let scales = record.fields.iter().flat_map(|field| &field.scale);
+            record.shape.expressions().into_iter().chain(&record.when).chain(scales)
+        })
+    }
+
+    /// Whether some row cannot be read without the rows before it.
+    pub fn needs_context(&self) -> bool {
+        self.reading_expressions().any(Expr::reads_context)
+    }
+
+    /// The `record.field`s that some row cannot be read without.
     pub fn parent_fields(&self) -> Vec<&Expr> {
         let mut found = Vec::new();
-        for record in &self.records {
-            let scales = record.fields.iter().flat_map(|field| &field.scale);
-            for expr in record.shape.expressions().into_iter().chain(&record.when).chain(scales) {
-                expr.walk(&mut |part| {
-                    if matches!(part, Expr::Field(FieldRef::Latest { .. })) && !found.contains(&part) {
-                        found.push(part);
-                    }
-                });
-            }
+        for expr in self.reading_expressions() {
+            expr.walk(&mut |part| {
+                if matches!(part, Expr::Field(FieldRef::Latest { .. })) && !found.contains(&part) {
+                    found.push(part);
+                }
+            });
         }
         found
     }

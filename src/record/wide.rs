@@ -2,7 +2,8 @@
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
-use super::window::{is_continuation, word_at};
+use super::window::is_continuation;
+use super::word::word_at;
 
 /// Where a row's wide characters lie. They are mostly in one or two fields, and the rest are found at once.
 #[derive(Clone, Copy, Default)]

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::totals::{Span, Waiting};
+use super::totals::{Share, Waiting};
 use super::{Checkpoint, Control, Finding, GroupId, Late, Plan, Status};
 use crate::layout::Layout;
 use crate::layout::spec::Severity;
@@ -73,12 +73,14 @@ pub struct Chunk {
     /// Passed controls that were counted but left out of `controls`.
     pub(super) unlisted_controls: u64,
     /// Its share of each group that it does not hold whole, outermost first.
-    pub(super) spans: Vec<Span>,
+    pub(super) shares: Vec<Share>,
     /// How many rows of a catch-all type have each code.
     pub(super) own_codes: Vec<(String, u64)>,
     /// The rows of `entry.held`, read when first needed.
     pub(super) held_rows: Vec<OnceCell<Rows>>,
     pub(super) statuses: OnceCell<Vec<Status>>,
+    /// What `@status` gives in their place.
+    pub(super) imposed_statuses: OnceCell<Vec<Status>>,
     /// The run found last, which is nearly always the one wanted next or the one before it.
     last_run: Cell<usize>,
     pub(super) related_depth: Cell<u8>,
@@ -99,10 +101,11 @@ impl Chunk {
             earlier_findings: Vec::new(),
             controls: Vec::new(),
             unlisted_controls: 0,
-            spans: Vec::new(),
+            shares: Vec::new(),
             own_codes: Vec::new(),
             held_rows: Vec::new(),
             statuses: OnceCell::new(),
+            imposed_statuses: OnceCell::new(),
             last_run: Cell::new(0),
             related_depth: Cell::new(0),
             plan,
@@ -172,7 +175,7 @@ impl Chunk {
 
     /// The controls on its rows whose groups reach past it, with their declared sides alone.
     pub fn waiting(&self) -> impl Iterator<Item = Control> {
-        self.spans.iter().flat_map(|span| &span.waiting).filter_map(Waiting::unsettled)
+        self.shares.iter().flat_map(|share| &share.waiting).filter_map(Waiting::unsettled)
     }
 
     #[inline(always)]

@@ -31,11 +31,6 @@ impl Late {
         &self.controls
     }
 
-    /// It changes whenever a finding is added.
-    pub fn finding_count(&self) -> usize {
-        self.findings.len()
-    }
-
     /// What was added after the counts in `seen`, which then catch up.
     pub fn since(&self, seen: &mut (usize, usize)) -> (&[Finding], &[Control]) {
         let (findings, controls) = std::mem::replace(seen, (self.findings.len(), self.controls.len()));
@@ -73,15 +68,16 @@ impl Ledger {
         chunk.controls.iter().for_each(|control| self.summary.add_control(control));
         let (mut findings, mut controls) = (chunk.earlier_findings.clone(), Vec::new());
         let mut carried = std::mem::take(&mut self.open).into_iter();
-        for span in &chunk.spans {
-            let before = if chunk.is_carried(span.instance) { carried.next() } else { None };
+        for share in &chunk.shares {
+            let before = if chunk.is_carried(share.instance) { carried.next() } else { None };
             let (tallies, mut waiting) = match before {
-                Some((tallies, waiting)) => {
-                    (tallies.into_iter().zip(&span.tallies).map(|(before, here)| add(before, *here)).collect(), waiting)
-                }
-                None => (span.tallies.clone(), Vec::new()),
+                Some((tallies, waiting)) => (
+                    tallies.into_iter().zip(&share.tallies).map(|(before, here)| add(before, *here)).collect(),
+                    waiting,
+                ),
+                None => (share.tallies.clone(), Vec::new()),
             };
-            waiting.extend(span.waiting.iter().cloned());
+            waiting.extend(share.waiting.iter().cloned());
             if waiting.len() + self.summary.late.controls.len() / 8 > limits::WAITING_CONTROLS {
                 let line = chunk.line(0).unwrap_or(0);
                 bail!(
@@ -89,9 +85,9 @@ impl Ledger {
                     limits::WAITING_CONTROLS
                 );
             }
-            if chunk.instances[span.instance].is_closed() {
+            if chunk.instances[share.instance].is_closed() {
                 waiting.into_iter().for_each(|waiting| {
-                    waiting.settle(chunk, span.instance, |measure| tallies[measure], &mut controls, &mut findings)
+                    waiting.settle(chunk, share.instance, |measure| tallies[measure], &mut controls, &mut findings)
                 });
             } else {
                 self.open.push((tallies, waiting));

@@ -123,8 +123,8 @@ pub(super) fn footprint<'a>(
             Expr::Apply(Operation::Column, arguments) => parts.push(
                 whole(&arguments[0]).filter(|column| *column > 0 && is_delimited).map(|column| column - 1..column),
             ),
-            Expr::Field(_) | Expr::Property(_) => parts.push(None),
-            _ => {}
+            Expr::Field(_) | Expr::Property(_) | Expr::Total(_) | Expr::Captured(_) => parts.push(None),
+            Expr::Constant(_) | Expr::Apply(..) | Expr::Matches(..) => {}
         });
     }
     let covered = parts.into_iter().reduce(|a, b| a.zip(b).map(|(a, b)| a.start.min(b.start)..a.end.max(b.end)))?;

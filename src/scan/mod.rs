@@ -11,6 +11,7 @@
 
 mod basis;
 mod buckets;
+mod cancel;
 mod check;
 mod checkpoint;
 mod chunk;
@@ -34,12 +35,12 @@ mod unique;
 mod walk;
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::Result;
 
 pub use basis::Basis;
+pub use cancel::{Cancel, Cancelled};
 pub use checkpoint::Checkpoint;
 pub use chunk::{Chunk, Instance};
 pub use filter::Filter;
@@ -58,37 +59,10 @@ const MOST_CHUNK_BYTES: usize = 4 << 20;
 /// Chunks grow with the file so that a checkpoint for each stays within this.
 const INDEX_BYTES: usize = 8 << 20;
 
-/// Tells background work to stop. Clones share the flag.
-#[derive(Clone, Debug, Default)]
-pub struct Cancel(Arc<AtomicBool>);
-
-impl Cancel {
-    pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
-    }
-
-    /// Cancels on Ctrl-C or a request to end. A second one ends the process at once.
-    pub fn on_interrupt(&self) -> std::io::Result<()> {
-        crate::platform::ending_signals().iter().try_for_each(|signal| {
-            signal_hook::flag::register_conditional_shutdown(*signal, 2, self.0.clone())?;
-            signal_hook::flag::register(*signal, self.0.clone()).map(drop)
-        })
-    }
-
-    pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
-    }
-}
-
-/// The error of work that was cancelled.
-#[derive(Debug, thiserror::Error)]
-#[error("cancelled")]
-pub struct Cancelled;
-
 /// How much a scan finds out. Each depth includes those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Depth {
-    /// Rows and their types.
+    /// Rows, their types and their own fields.
     Rows,
     /// Groups, and so the fields of parents.
     Groups,
@@ -117,6 +91,8 @@ pub(crate) struct Plan {
     reader: Arc<Reader>,
     /// By record type and field.
     sieves: Vec<Vec<Option<Sieve>>>,
+    /// See [`Layout::needs_context`].
+    needs_context: bool,
     seen: Mutex<unique::Seen>,
 }
 
@@ -128,7 +104,8 @@ impl Scanner {
             .clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);
         let sieves_of = |record: &RecordType| record.fields.iter().map(|field| Sieve::new(field, &reader)).collect();
         let sieves = reader.layout().records.iter().map(sieves_of).collect();
-        let plan = Arc::new(Plan { reader, sieves, seen: Mutex::default() });
+        let plan =
+            Arc::new(Plan { needs_context: reader.layout().needs_context(), reader, sieves, seen: Mutex::default() });
         Scanner {
             plan,
             chunk_bytes,

@@ -90,7 +90,7 @@ impl Context for Chunk {
     }
 
     fn status(&self, row: usize) -> Option<&'static str> {
-        Some(self.statuses()[row].name())
+        Some(self.imposed_statuses.get().map_or_else(|| self.statuses(), Vec::as_slice)[row].name())
     }
 }
 

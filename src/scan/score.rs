@@ -5,7 +5,6 @@ use anyhow::Result;
 
 use super::memo::Memo;
 use super::{Chunk, Depth, Scanner};
-use crate::expr::Expr;
 use crate::record::{Context, Kind};
 
 /// How many rows of each sort are kept to look at.
@@ -49,10 +48,7 @@ impl Scanner {
     /// Scores the rows of one type, and shows `progress` the score so far after each chunk.
     pub fn score(&self, record: usize, mut progress: impl FnMut(&Score) + Send) -> Result<()> {
         let records = &self.layout().records;
-        let needs_parents = records[record].shape.varies()
-            || records[record].fields.iter().any(|field| field.scale.is_some())
-            || records.iter().filter_map(|record| record.when.as_ref()).any(Expr::reads_context);
-        let scanner = Scanner { depth: if needs_parents { Depth::Groups } else { Depth::Rows }, ..self.clone() };
+        let scanner = Scanner { depth: Depth::Rows, ..self.clone() };
         let mut whole = Score { failures: vec![Tally::default(); records[record].fields.len()], ..Score::default() };
         let prepare = |chunk: &Chunk, (memo, part): &mut (Memo, Score)| {
             *part = chunk.score(record, memo);

@@ -26,7 +26,7 @@ pub(super) struct Digits {
     /// Which bytes may stand at the sign's place, and whether that is first.
     signs: [bool; 256],
     sign_first: bool,
-    /// The zero digit if there is no decimal mark, as that allows nothing more.
+    /// The zero digit, which allows nothing more, if there is no decimal mark or it could stand in a punch's place.
     point: u8,
     /// Up to this length no scale can overflow.
     longest: usize,
@@ -93,7 +93,7 @@ impl Sieve {
             }
             Sieve::Template(template) => dispatch!(level, simd => {
                 let template = **template;
-                failing(text, spans, #[inline(always)] move |bytes, length| template.fits(simd, bytes, length) && bytes[0] != quote)
+                failing(text, spans, #[inline(always)] move |bytes, length| length >= cut_below && template.fits(simd, bytes, length) && bytes[0] != quote)
             }),
             Sieve::Number(digits) => dispatch!(level, simd => {
                 let digits = **digits;
@@ -139,6 +139,7 @@ fn lanes(length: usize) -> u64 {
 impl Digits {
     fn new(format: &NumberFormat, field: &Field, spell: impl Fn(u8) -> Option<u8>) -> Option<Digits> {
         let sign_first = matches!(format.sign, Sign::Leading | Sign::LeadingOverpunch);
+        let is_punched = matches!(format.sign, Sign::Overpunch | Sign::LeadingOverpunch);
         let mut signs = [false; 256];
         for sign in (b'!'..=b'~').filter(|byte| Some(*byte) != format.point) {
             let example = if sign_first { [sign, b'1'] } else { [b'1', sign] };
@@ -148,7 +149,7 @@ impl Digits {
         Some(Digits {
             signs,
             sign_first,
-            point: spell(format.point.unwrap_or(b'0'))?,
+            point: spell(format.point.filter(|_| !is_punched).unwrap_or(b'0'))?,
             longest,
             may_be_blank: !field.required,
         })

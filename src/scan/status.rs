@@ -51,6 +51,11 @@ impl Chunk {
         })
     }
 
+    /// Has `@status` give these from now on, and not the rows' own.
+    pub fn impose_statuses(&self, statuses: impl FnOnce() -> Vec<Status>) -> &[Status] {
+        self.imposed_statuses.get_or_init(statuses)
+    }
+
     /// A row of the wrong shape has no findings on its fields, so they are checked here.
     fn review_flawed(&self, statuses: &mut [Status]) {
         let mut memo = Memo::default();

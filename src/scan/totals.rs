@@ -12,7 +12,7 @@ use crate::value::Value;
 
 /// A chunk's share of a group that reaches outside it.
 #[derive(Clone)]
-pub(super) struct Span {
+pub(super) struct Share {
     pub instance: usize,
     /// By measure.
     pub tallies: Vec<Tally>,
@@ -120,7 +120,7 @@ impl<'a> Scope<'a> for GroupEnd<'a> {
 }
 
 impl Chunk {
-    /// Settles the checks of the groups that the chunk holds whole, and leaves its share of the others in `spans`.
+    /// Settles the checks of the groups that the chunk holds whole, and leaves its share of the others in `shares`.
     pub(super) fn add_up(&mut self, sums: &mut Sums, columns: &mut Columns, limit: usize) {
         let layout = self.plan.reader.layout().clone();
         if !layout.checks.iter().any(|check| check.waits) {
@@ -134,17 +134,17 @@ impl Chunk {
             .chain(self.outward(innermost).filter(|instance| !self.is_carried(*instance)))
             .collect();
         spanning.sort_unstable();
-        let share = |instance| Span {
+        let share_of = |instance| Share {
             instance,
             tallies: (0..layout.measures.len()).map(|measure| self.tally(measure, instance, sums)).collect(),
             waiting: Vec::new(),
         };
-        let mut spans: Vec<Span> = spanning.into_iter().map(share).collect();
-        let mut wait = |instance: usize, waiting: Waiting| match spans
+        let mut shares: Vec<Share> = spanning.into_iter().map(share_of).collect();
+        let mut wait = |instance: usize, waiting: Waiting| match shares
             .iter_mut()
-            .find(|span| !is_whole(instance) && span.instance == instance)
+            .find(|share| !is_whole(instance) && share.instance == instance)
         {
-            Some(span) => span.waiting.push(waiting),
+            Some(share) => share.waiting.push(waiting),
             None => waiting.settle(
                 self,
                 instance,
@@ -220,7 +220,7 @@ impl Chunk {
             }
         }
         sums.listed += controls.iter().filter(|control| control.outcome == Outcome::Passed).count();
-        (self.controls, self.spans, self.unlisted_controls) = (controls, spans, passed);
+        (self.controls, self.shares, self.unlisted_controls) = (controls, shares, passed);
         self.findings.extend(findings);
     }
 

@@ -34,8 +34,9 @@ impl Chunk {
         self.findings.clear();
         self.earlier_findings.clear();
         self.controls.clear();
-        self.spans.clear();
+        self.shares.clear();
         self.statuses.take();
+        self.imposed_statuses.take();
         (self.entry, self.is_placed) = (entry, is_placed);
     }
 
@@ -62,8 +63,7 @@ impl Chunk {
         let layout = self.plan.reader.layout().clone();
         let (mut state, mut started) = (entry.state, entry.started.clone());
         self.reset(entry, true);
-        let needs_groups = depth > Depth::Rows
-            || layout.records.iter().any(|record| record.when.as_ref().is_some_and(Expr::reads_context));
+        let needs_groups = depth > Depth::Rows || self.plan.needs_context;
         if !self.rows_of(Kind::UNDECIDED).is_empty() {
             state = self.walk_deciding(&layout, state, &mut started);
         } else if needs_groups && !layout.groups.is_empty() {

@@ -166,6 +166,11 @@ impl MomentFormat {
         Some(self.keep(self.stencil.as_ref().filter(|stencil| stencil.fits(text))?.read(text)?))
     }
 
+    /// Whether `text` cannot be just the start of a value in this format.
+    pub fn ends_within(&self, text: &[u8]) -> bool {
+        self.stencil.as_ref().is_some_and(|stencil| stencil.bytes.len() <= text.len() || !stencil.starts_as(text))
+    }
+
     fn read_any_width(&self, text: &str) -> Option<Moment> {
         let mut parsed = Parsed::new();
         chrono::format::parse(&mut parsed, text, self.items.iter()).ok()?;
@@ -232,8 +237,12 @@ impl Stencil {
 
     #[inline]
     fn fits(&self, text: &[u8]) -> bool {
-        text.len() == self.bytes.len()
-            && text.iter().zip(&self.bytes).all(|(byte, (low, high))| (low..=high).contains(&byte))
+        text.len() == self.bytes.len() && self.starts_as(text)
+    }
+
+    #[inline]
+    fn starts_as(&self, text: &[u8]) -> bool {
+        text.iter().zip(&self.bytes).all(|(byte, (low, high))| (low..=high).contains(&byte))
     }
 
     #[inline(always)]

@@ -11,6 +11,11 @@ use reclens::{Layout, LayoutText, Reader, Source, Value};
 use crate::properties::damaged_file;
 use crate::support::{Folder, seeded};
 
+pub fn scanner_of(toml: &str, bytes: impl Into<Vec<u8>>) -> Scanner {
+    let layout = Layout::compile(LayoutText::new("test", toml)).unwrap();
+    Scanner::new(Reader::open(Source::from_bytes("in.dat", bytes), layout).unwrap())
+}
+
 /// Many copies of a damaged file, so that each type has enough rows to be worked on as columns.
 fn long_file(random: &mut Rng) -> Option<Scanner> {
     let scanner = damaged_file(random)?;
@@ -51,15 +56,39 @@ fn comparisons(scanner: &Scanner, random: &mut Rng) -> Vec<String> {
 #[test]
 fn an_unreadable_value_is_found_wherever_it_stands_though_its_first_row_has_a_bad_byte() {
     let toml = "file.encoding = 'utf-8'\n[[record]]\nname = 'row'\nfields = [{ name = 'a', length = 2, type = 'int' }, { name = 'b', length = 1 }]";
-    let layout = Layout::compile(LayoutText::new("test", toml)).unwrap();
-    let reader = Reader::open(Source::from_bytes("in.txt", b"xy\xE9\nxyz\n1\xE9z\n"), layout).unwrap();
-    let chunk = Scanner::new(reader.clone()).derive(&Scanner::new(reader).start()).unwrap();
+    let scanner = scanner_of(toml, b"xy\xE9\nxyz\n1\xE9z\n");
+    let chunk = scanner.derive(&scanner.start()).unwrap();
     let found = Vec::from_iter(chunk.findings().iter().map(|finding| (finding.line, finding.fault.name())));
     assert_eq!(found, [(1, "field"), (1, "encoding"), (2, "field"), (3, "encoding")]);
 }
 
 proptest! {
     #![proptest_config(seeded(64))]
+
+    #[test]
+    fn a_sieve_vouches_only_for_what_the_row_reads(seed: u64) {
+        let mut random = Rng::with_seed(seed);
+        let kinds = [
+            "type = 'int'", "type = 'decimal', scale = 2", "type = 'decimal', sign = 'trailing', point = ','", "type = 'decimal', sign = 'overpunch'",
+            "type = 'decimal', sign = 'leading-overpunch'", "type = 'decimal', thousands = ','", "type = 'time', format = '%H%M'",
+            "type = 'time', format = ['%H', '%H%M']", "pattern = '[0-9]{2}'", "values = ['1', '0A']", "null = '00'",
+        ];
+        let (field, is_required, width) = (random.choice(kinds).unwrap(), random.bool(), random.usize(2..6));
+        let (file, places) = random.choice([("ragged = true", [", length = 1".into(), format!(", length = {width}")]), ("delimiter = '|'", Default::default())]).unwrap();
+        let toml = format!("[file]\n{file}\n[[record]]\nname = 'row'\nfields = [{{ name = 'id'{} }}, {{ name = 'value', {field}, required = {is_required}{} }}]", places[0], places[1]);
+        let mut text = String::new();
+        for _ in 0..2000 {
+            text += if places[0].is_empty() { "x|" } else { "x" };
+            text.extend((0..random.usize(..=width)).filter_map(|_| random.choice(Vec::from_iter("0011229  .,-+A}\0".chars()))));
+            text.push('\n');
+        }
+        let scanner = scanner_of(&toml, text);
+        let chunk = scanner.derive(&scanner.start()).unwrap();
+        for row in chunk.records() {
+            let is_flawed = row.cells().any(|cell| row.flaw(cell).is_some());
+            prop_assert_eq!(!chunk.findings_on(row.index()).is_empty(), is_flawed, "{:?} under {}", row.text(), toml);
+        }
+    }
 
     #[test]
     fn a_filter_selects_the_rows_that_it_accepts(seed: u64) {

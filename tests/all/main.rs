@@ -5,6 +5,7 @@ mod cases;
 mod choose;
 mod columns;
 mod copybooks;
+mod corners;
 mod diff;
 mod docs;
 mod every_screen;

@@ -18,6 +18,10 @@ pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
     if cuts.next() >= limit || [terminator, &dialect.delimiter, &dialect.quote].iter().any(|mark| mark.len() > 1) {
         return;
     }
+    // Line ends after a terminator go with it, so a run of these is one end.
+    if terminator.first().is_some_and(|mark| dialect.is_line_end(*mark)) {
+        return;
+    }
     let (first, terminator) = (cuts.len(), terminator.first().copied());
     let saw_cr = dispatch!(Level::new(), simd => scan(simd, cuts, text, limit, dialect, terminator));
     let rows = cuts.bounds[..cuts.bounds.len() - 1].partition_point(|bound| (*bound as usize) < limit);

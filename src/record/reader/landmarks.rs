@@ -6,10 +6,11 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{END_BYTES, Reader};
-use crate::layout::Layout;
+use crate::layout::{Field, Layout};
 use crate::record::classify::Classifier;
 use crate::record::window::Window;
 use crate::record::{Alone, Cut, Dialect, Kind, Rows};
+use crate::value::Storage;
 
 const CTRL_Z: u8 = 0x1A;
 
@@ -51,7 +52,35 @@ impl Reader {
             Cut::Length(_) | Cut::Descriptor(_) => (tail.offset(content), bytes.len()),
         };
         dialect.last = tail.offset(last_record_in(&text[..content], &dialect));
+        if let Some(end) = self.binary_end(&dialect).filter(|end| *end > dialect.padding) {
+            (dialect.padding, dialect.last) = (end, end - 1);
+        }
         self.dialect = dialect;
+    }
+
+    /// An offset just inside the last record, where a descriptor word or binary numbers can make a whole record of
+    /// the bytes that pad a file.
+    fn binary_end(&self, dialect: &Dialect) -> Option<usize> {
+        let bytes = self.source.bytes();
+        match dialect.cut {
+            Cut::Descriptor(_) => {
+                let end = bytes.iter().rposition(|byte| *byte != CTRL_Z && !dialect.is_line_end(*byte))?;
+                // A transfer may add such bytes after NULs, but between NULs one is a length.
+                let last = bytes[..=end].iter().rposition(|byte| *byte != 0)?;
+                bytes[..last].ends_with(&[0]).then_some(last + 1)
+            }
+            Cut::Length(Some(length)) if self.has_stored => {
+                let fields = &self.layout.records.iter().find(|record| record.is_catch_all())?.fields;
+                let takes_any_bytes =
+                    |field: &Field| field.stored().is_some_and(|format| format.storage != Storage::Packed);
+                let all_take_any = fields.iter().any(takes_any_bytes)
+                    && fields.iter().all(|field| field.is_filler() || takes_any_bytes(field));
+                let is_data = |record: &[u8]| all_take_any || record.iter().any(|byte| *byte != record[0]);
+                let last = bytes[dialect.body..].chunks_exact(length.max(1) as usize).rposition(is_data)?;
+                Some(dialect.body + last * length as usize + 1)
+            }
+            _ => None,
+        }
     }
 
     /// A fixed-width file whose only line holds two or more records is cut by length.

@@ -27,6 +27,8 @@ pub struct Reader {
     charset: Arc<OnceLock<Charset>>,
     /// Bytes below 128 are ASCII.
     ascii_based: bool,
+    /// Some number is packed or binary.
+    has_stored: bool,
     /// The layout's characters outside ASCII, which narrowing keeps apart.
     marks: Vec<char>,
     dialect: Dialect,
@@ -86,7 +88,16 @@ impl Reader {
         };
         let ascii_based = !ebcdic && !known.as_ref().is_some_and(Charset::is_utf16);
         let charset = Arc::new(known.map_or_else(OnceLock::new, OnceLock::from));
-        Reader { source, layout, charset, ascii_based, marks: Vec::new(), dialect, classifier: Classifier::default() }
+        Reader {
+            has_stored: layout.has_stored(),
+            source,
+            layout,
+            charset,
+            ascii_based,
+            marks: Vec::new(),
+            dialect,
+            classifier: Classifier::default(),
+        }
     }
 
     /// The rows in a range of whole rows as they would be after `edits`, read as this file is.
@@ -202,9 +213,11 @@ impl Reader {
         Some(spelt)
     }
 
-    /// The encoding, if it is known to need narrowing.
+    /// The encoding, if it is known to need narrowing. Between stored numbers no character can be told from its
+    /// neighbours, as their bytes may pass for the start of one.
     pub(super) fn narrowing(&self) -> Option<&Charset> {
-        self.known_charset().filter(|charset| !charset.is_single_byte() && **charset != Charset::UTF_8)
+        let is_multibyte = |charset: &Charset| !charset.is_single_byte() && *charset != Charset::UTF_8;
+        self.known_charset().filter(|charset| charset.is_utf16() || is_multibyte(charset) && !self.has_stored)
     }
 
     pub(super) fn look(&self, window: &mut Window, range: Range<usize>) {

@@ -50,7 +50,7 @@ impl<'a> Row<'a> {
         let parse = |text: &[u8]| match &field.kind {
             _ if text.is_empty() || field.nulls.iter().any(|null| null.as_bytes() == text) => Some(Value::Null),
             FieldKind::Number(format) if !is_cut => scaled(format).read_text(text).map(Value::Number),
-            FieldKind::Moment(_, formats) if !is_cut => {
+            FieldKind::Moment(_, formats) if !is_cut || formats.iter().all(|format| format.ends_within(text)) => {
                 formats.iter().find_map(|format| format.read(text)).map(Value::Moment)
             }
             _ => None,

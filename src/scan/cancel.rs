@@ -1,0 +1,31 @@
+//! Stopping work that is under way.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// Tells background work to stop. Clones share the flag.
+#[derive(Clone, Debug, Default)]
+pub struct Cancel(Arc<AtomicBool>);
+
+impl Cancel {
+    pub fn cancel(&self) {
+        self.0.store(true, Ordering::Relaxed);
+    }
+
+    /// Cancels on Ctrl-C or a request to end. A second one ends the process at once.
+    pub fn on_interrupt(&self) -> std::io::Result<()> {
+        crate::platform::ending_signals().iter().try_for_each(|signal| {
+            signal_hook::flag::register_conditional_shutdown(*signal, 2, self.0.clone())?;
+            signal_hook::flag::register(*signal, self.0.clone()).map(drop)
+        })
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.0.load(Ordering::Relaxed)
+    }
+}
+
+/// The error of work that was cancelled.
+#[derive(Debug, thiserror::Error)]
+#[error("cancelled")]
+pub struct Cancelled;

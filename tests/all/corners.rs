@@ -1,0 +1,105 @@
+//! Rare layouts and bytes on which a quick path could part from the rules.
+
+use reclens::scan::Outcome;
+
+use crate::columns::scanner_of;
+use crate::support::Folder;
+
+/// What `export` writes to standard output for these arguments.
+fn exported(toml: &str, bytes: impl AsRef<[u8]>, arguments: &str) -> String {
+    let folder = Folder::new();
+    folder.write("layout.toml", toml).write("in.dat", bytes.as_ref());
+    folder.run(&format!("export in.dat -l layout.toml {arguments}")).stdout
+}
+
+fn records_and_errors(toml: &str, bytes: impl Into<Vec<u8>>) -> (u64, u64) {
+    let summary = scanner_of(toml, bytes).summarize().unwrap();
+    (summary.records(), summary.errors)
+}
+
+#[test]
+fn a_control_that_is_text_is_checked_against_its_own_totals_however_many_passed_before() {
+    let toml = r#"
+        groups.batch = "entry+ trailer"
+        record = [
+          { name = "entry", code = "D", fields = [{ name = "amount", start = 2, length = 3, type = "int" }] },
+          { name = "trailer", code = "T", fields = [{ name = "side", start = 2, length = 1, equals = "if(sum(entry.amount) < 0, 'D', 'C')" }] },
+        ]"#;
+    let good = "D005\nTC\n".repeat(2000);
+    let mut scanner = scanner_of(toml, format!("{good}D-05\nTC\n{good}"));
+    scanner.chunk_bytes = 1500;
+    let summary = scanner.summarize().unwrap();
+    assert_eq!([Outcome::Passed, Outcome::Failed].map(|outcome| summary.control_count(outcome)), [4000, 1]);
+}
+
+#[test]
+fn binary_records_that_look_like_padding_are_records() {
+    let layout = |file: &str, more: &str| {
+        format!(
+            "[file]\n{file}\n[[record]]\nname = 'row'\nfields = [{{ name = 'n', length = 4, type = 'int', storage = 'binary' }}{more}]"
+        )
+    };
+    let bytes = [5u32, 7, 10, 13, 26, 0].map(u32::to_be_bytes).concat();
+    let numbers = layout("framing = 'fixed'", "");
+    assert_eq!(exported(&numbers, &bytes, "--to csv"), "n\n5\n7\n10\n13\n26\n0\n");
+    assert_eq!(records_and_errors(&numbers, [&bytes[..], b"\r\n"].concat()), (6, 0));
+
+    let named = layout("framing = 'fixed'", ", { name = 'name', length = 2 }");
+    assert_eq!(records_and_errors(&named, [&b"\0\0\0\x05ab\0\0\0\x0A\0\0"[..], &[0; 30]].concat()), (2, 0));
+    let described = layout("framing = 'rdw'", ", { name = 'name', length = 2 }");
+    assert_eq!(records_and_errors(&described, [&b"\0\x0A\0\0\0\0\0\x05ab\0\x0A"[..], &[0; 30]].concat()), (2, 0));
+}
+
+const SCALED: &str = r#"
+    groups.batch = "header entry+"
+    record = [
+      { name = "header", code = "H", fields = [{ name = "decimals", start = 2, length = 1, type = "int" }] },
+      { name = "entry", code = "D", fields = [{ name = "amount", start = 2, length = 3, type = "decimal", scale = "header.decimals" }] },
+    ]"#;
+
+#[test]
+fn a_scale_comes_from_its_parent_though_nothing_is_checked() {
+    assert_eq!(exported(SCALED, "H2\nD150\nD900\n", "--no-check --where 'amount < 5'"), "D150\n");
+}
+
+#[test]
+fn a_filter_sees_the_status_that_a_whole_group_gives() {
+    let rows = "H2\nD150\nDxxx\nH2\nD250\n";
+    assert_eq!(exported(SCALED, rows, r#"--whole batch --where "@status = 'valid'""#), "H2\nD250\n");
+}
+
+#[test]
+fn a_short_row_may_lack_the_blanks_after_a_date_but_not_what_could_be_more_of_it() {
+    let layout = |field: &str| {
+        format!("file.ragged = true\n[[record]]\nname = 'row'\nfields = [{{ name = 'at', length = 10, {field} }}]")
+    };
+    assert_eq!(
+        exported(&layout("type = 'date'"), "20260105\n".repeat(9), "--to csv --no-header"),
+        "2026-01-05\n".repeat(9)
+    );
+    assert_eq!(records_and_errors(&layout("type = 'time', format = ['%H%M', '%H%M%S']"), "0930\n".repeat(9)), (9, 9));
+}
+
+#[test]
+fn a_code_outside_ascii_is_known_after_the_first_position() {
+    let toml =
+        "file = { encoding = 'utf-8', code_at = 2 }\nrecord = [{ name = 'a', code = 'A' }, { name = 'e', code = 'É' }]";
+    assert_eq!(records_and_errors(toml, "1Éxx\néAxx\n".repeat(5)), (10, 0));
+}
+
+#[test]
+fn a_packed_sign_is_not_taken_for_the_start_of_a_japanese_character() {
+    let toml = r#"
+        file = { encoding = "shift_jis", framing = "fixed" }
+        [[record]]
+        name = "row"
+        code = "D"
+        fields = [{ name = "name", start = 2, length = 2 }, { name = "n", length = 2, type = "int", storage = "packed" }]"#;
+    assert_eq!(exported(toml, b"D\x8ER\x12\x9C".repeat(20), "--to csv --no-header"), "山,129\n".repeat(20));
+}
+
+#[test]
+fn an_empty_line_is_no_record_where_the_terminator_is_a_line_end() {
+    let toml = "file = { terminator = \"\\n\", length = 3 }\n[[record]]\nname = 'row'";
+    assert_eq!(records_and_errors(toml, format!("abc\n\n{}", "abc\n".repeat(20))), (21, 0));
+}
