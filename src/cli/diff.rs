@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::check::Format;
 use super::print::{BAD, BOLD, DIM, GOOD, inert_json, layout_words, paint};
-use super::profile::{RowChoice, watched};
+use super::selection::{RowChoice, watched};
 use super::{Exit, Privacy, Reading};
 use crate::analysis::LayoutSource;
 use crate::analysis::explore::{Diff, counterpart};

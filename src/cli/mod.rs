@@ -11,6 +11,7 @@ mod layout;
 mod print;
 mod profile;
 mod progress;
+mod selection;
 mod sender;
 
 use std::borrow::Cow;

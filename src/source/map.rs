@@ -39,33 +39,52 @@ impl Map {
 }
 
 /// Zeroed bytes for work that grows with the input. A large one is a private file with no name.
-pub struct Scratch(MmapMut);
+pub struct Scratch {
+    map: MmapMut,
+    file: Option<File>,
+}
 
 impl Scratch {
     pub fn zeroed(size: usize) -> io::Result<Scratch> {
         if size <= SCRATCH_IN_MEMORY {
-            return MmapMut::map_anon(size).map(Scratch);
+            return Ok(Scratch { map: MmapMut::map_anon(size)?, file: None });
         }
-        let mut file = tempfile::tempfile()?;
-        // Written out, not sparse: a full disk must be an error here and not a fault in the map later.
-        io::copy(
-            &mut io::Read::take(io::repeat(0), size as u64),
-            &mut io::BufWriter::with_capacity(1 << 20, &mut file),
-        )?;
-        // SAFETY: the file has no name, so no other program can change it.
-        unsafe { MmapMut::map_mut(&file) }.map(Scratch)
+        let file = tempfile::tempfile()?;
+        Ok(Scratch { map: extended(&file, size)?, file: Some(file) })
     }
+
+    /// Adds zeros up to `size`. A file grows in place.
+    pub fn grow(&mut self, size: usize) -> io::Result<()> {
+        if let Some(file) = &self.file {
+            self.map = extended(file, size - self.len())?;
+        } else {
+            let mut larger = Scratch::zeroed(size)?;
+            larger[..self.len()].copy_from_slice(self);
+            *self = larger;
+        }
+        Ok(())
+    }
+}
+
+/// Maps a private file, with so many more zeros at its end.
+fn extended(file: &File, more: usize) -> io::Result<MmapMut> {
+    // Written out, not sparse: a full disk must be an error here and not a fault in the map later.
+    let mut out = io::BufWriter::with_capacity(1 << 20, file);
+    io::copy(&mut io::Read::take(io::repeat(0), more as u64), &mut out)?;
+    io::Write::flush(&mut out)?;
+    // SAFETY: the file has no name, so no other program can change it.
+    unsafe { MmapMut::map_mut(file) }
 }
 
 impl std::ops::Deref for Scratch {
     type Target = [u8];
     fn deref(&self) -> &[u8] {
-        &self.0
+        &self.map
     }
 }
 
 impl std::ops::DerefMut for Scratch {
     fn deref_mut(&mut self) -> &mut [u8] {
-        &mut self.0
+        &mut self.map
     }
 }

@@ -153,7 +153,11 @@ impl std::ops::Neg for Decimal {
 }
 
 impl Ord for Decimal {
+    #[inline]
     fn cmp(&self, other: &Decimal) -> Ordering {
+        if self.scale == other.scale {
+            return self.units.cmp(&other.units);
+        }
         match self.aligned(*other) {
             Some((a, b, _)) => a.cmp(&b),
             // The one with fewer decimals did not fit, so it is the further from zero.

@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 
 use super::RowType;
+use super::values::Values;
 use crate::expr::{self, FieldRef, Node, Type, quoted, spelt_name};
 use crate::layout::{Cell, Index, Layout};
 use crate::record::{Context, Row};
 use crate::scan::Chunk;
-use crate::value::Value;
+use crate::value::{Decimal, Value};
 
 /// One value of each row of a type.
 #[derive(Clone, Debug, PartialEq)]
@@ -57,7 +58,7 @@ impl Column {
     /// Appends the columns that this row has and `columns` lacks.
     pub fn extend(columns: &mut Vec<Column>, row: &Row) {
         let Some(record) = row.kind().record() else { return };
-        for cell in varying_cells(row) {
+        for cell in row.varying_cells() {
             let place = Place::Varying { slot: row.field(cell).slot, index: cell.index };
             if columns.iter().all(|column| column.place != place) {
                 columns.extend(Column::own(row.reader().layout(), record, cell, false));
@@ -67,7 +68,7 @@ impl Column {
 
     /// The column that holds a cell of a row; `None` for a filler.
     pub fn of_cell(row: &Row, cell: &Cell) -> Option<Column> {
-        let is_fixed = varying_cells(row).all(|other| other != cell);
+        let is_fixed = !row.varying_cells().contains(cell);
         Column::own(row.reader().layout(), row.kind().record()?, cell, is_fixed)
     }
 
@@ -122,7 +123,7 @@ impl Column {
         match self.place {
             Place::Fixed(cell) => Some(cell),
             Place::Varying { slot, index } => {
-                varying_cells(row).find(|cell| cell.index == index && row.field(cell).slot == slot).copied()
+                row.varying_cells().iter().find(|cell| cell.index == index && row.field(cell).slot == slot).copied()
             }
             _ => None,
         }
@@ -139,6 +140,16 @@ impl Column {
         }
     }
 
+    /// As [`Self::value`], for one of many rows.
+    #[inline(always)]
+    pub(super) fn value_in<'a>(&self, values: &Values<'a>, row: u32) -> Value<'a> {
+        let own = values.chunk.row(row as usize);
+        match &self.place {
+            Place::Fixed(cell) => values.value(row, cell, own.field(cell)),
+            _ => self.value(values.chunk, &own),
+        }
+    }
+
     /// A filter that takes the rows with this value.
     pub fn test(&self, value: &Value) -> Option<String> {
         self.expression.as_ref().filter(|_| *value != Value::Unreadable).map(|name| equality(name, value))
@@ -146,12 +157,8 @@ impl Column {
 
     /// A value from the text that [`Value::write`] gave for it, good enough to write in a filter.
     pub(super) fn literal<'a>(kind: Type, text: &'a str) -> Value<'a> {
-        if kind == Type::Number { crate::value::Decimal::parse(text).into() } else { Value::Text(text.into()) }
+        if kind == Type::Number { Decimal::parse(text).into() } else { Value::Text(text.into()) }
     }
-}
-
-pub(super) fn varying_cells<'r>(row: &'r Row) -> impl Iterator<Item = &'r Cell> {
-    row.cells().skip(row.record().map_or(0, |record| record.shape.fixed.cells.len()))
 }
 
 pub(super) fn spelt(value: &Value) -> String {

@@ -6,6 +6,7 @@ use std::sync::{PoisonError, RwLock, RwLockReadGuard};
 use anyhow::Result;
 
 use super::sort::{Sorted, Sorter, write_key};
+use super::values::Values;
 use super::{Column, Direction, Selection, Watch};
 use crate::record::Row;
 use crate::scan::{Checkpoint, Chunk};
@@ -71,9 +72,9 @@ impl Listing {
     pub fn sort(&self, column: &Column, direction: Direction, watch: &Watch) -> Result<Order> {
         let mut sorter = Sorter::default();
         let prepare = |chunk: &Chunk, rows: &[u32]| {
-            let (mut keys, mut bounds) = (Vec::new(), vec![0]);
+            let (values, mut keys, mut bounds) = (Values::new(chunk), Vec::new(), vec![0]);
             for row in rows {
-                write_key(&column.value(chunk, &chunk.row(*row as usize)), direction, &mut keys);
+                write_key(&column.value_in(&values, *row), direction, &mut keys);
                 bounds.push(keys.len());
             }
             (keys, bounds)

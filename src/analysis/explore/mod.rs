@@ -14,7 +14,9 @@ mod selection;
 mod sort;
 mod spool;
 mod sum;
+mod tagged;
 mod totals;
+mod values;
 
 pub use chart::{Bar, Chart, bar, percent};
 pub use column::{Column, equality};

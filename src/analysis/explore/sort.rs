@@ -32,7 +32,10 @@ pub fn write_key(value: &Value, direction: Direction, key: &mut Vec<u8>) {
         Value::Bool(truth) => key.push(1 + u8::from(*truth)),
         Value::Number(number) => write_number(*number, key),
         // UTF-8 has no byte above 0xF4, which leaves room for an end that is less than every character.
-        Value::Text(text) => key.extend(text.bytes().take(limits::SORTED_BYTES).map(|byte| byte + 2).chain([1])),
+        Value::Text(text) => {
+            key.extend(text.as_bytes()[..text.len().min(limits::SORTED_BYTES)].iter().map(|byte| byte + 2));
+            key.push(1);
+        }
         Value::Moment(moment) => {
             key.extend(&(moment.days() + (1 << 20)).to_be_bytes()[1..]);
             key.extend(handle(moment.nanos() as u64));
@@ -50,10 +53,16 @@ fn write_number(number: Decimal, key: &mut Vec<u8>) {
         return key.push(ZERO);
     }
     let (start, mut buffer) = (key.len(), itoa::Buffer::new());
-    let digits = buffer.format(number.units().unsigned_abs());
+    let digits = match u64::try_from(number.units().unsigned_abs()) {
+        Ok(small) => buffer.format(small),
+        Err(_) => buffer.format(number.units().unsigned_abs()),
+    };
     key.push(ZERO + 40 + digits.len() as u8 - number.scale());
-    let pairs = digits.trim_end_matches('0').as_bytes().chunks(2);
-    key.extend(pairs.map(|pair| 1 + (pair[0] - b'0') * 10 + pair.get(1).map_or(0, |unit| unit - b'0')).chain([0]));
+    let digits = &digits.as_bytes()[..digits.bytes().rposition(|digit| digit != b'0').map_or(0, |last| last + 1)];
+    for pair in digits.chunks(2) {
+        key.push(1 + (pair[0] - b'0') * 10 + pair.get(1).map_or(0, |unit| unit - b'0'));
+    }
+    key.push(0);
     if number.units() < 0 {
         invert(&mut key[start..]);
     }

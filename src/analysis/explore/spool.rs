@@ -9,7 +9,7 @@ use crate::source::Scratch;
 /// The bytes that an offset into a spool, or a row's number, takes when it is stored.
 pub const HANDLE_BYTES: usize = 6;
 const FIRST_BYTES: usize = 64 << 10;
-const SLOW_TO_FREE: usize = 16 << 20;
+const LARGE_BYTES: usize = 16 << 20;
 
 /// A list of bytes that moves to a private file when it is large.
 #[derive(Default)]
@@ -20,9 +20,19 @@ pub struct Spool {
 
 impl Spool {
     pub fn zeroed(size: usize) -> Result<Spool> {
-        let room = Scratch::zeroed(size)
-            .with_context(|| format!("no room for {} MiB of work in {}", size >> 20, std::env::temp_dir().display()))?;
-        Ok(Spool { room: Some(room), used: size })
+        Ok(Spool { room: Some(Scratch::zeroed(size).with_context(|| no_room(size))?), used: size })
+    }
+
+    #[cold]
+    fn make_room(&mut self, needed: usize) -> Result<()> {
+        // Every byte of a file is written out, so a large one grows in smaller steps.
+        let size =
+            if needed <= LARGE_BYTES { needed.next_power_of_two().max(FIRST_BYTES) } else { needed + needed / 8 };
+        match &mut self.room {
+            Some(room) => room.grow(size),
+            None => Scratch::zeroed(size).map(|room| self.room = Some(room)),
+        }
+        .with_context(|| no_room(size))
     }
 
     /// Appends bytes, and gives their offset.
@@ -30,9 +40,7 @@ impl Spool {
     pub fn push(&mut self, bytes: &[u8]) -> Result<usize> {
         let (start, end) = (self.used, self.used + bytes.len());
         if end > self.room.as_ref().map_or(0, |room| room.len()) {
-            let mut larger = Spool::zeroed(end.next_power_of_two().max(FIRST_BYTES))?;
-            larger[..start].copy_from_slice(self);
-            *self = larger;
+            self.make_room(end)?;
         }
         self.used = end;
         self[start..].copy_from_slice(bytes);
@@ -54,10 +62,14 @@ impl Spool {
     }
 }
 
+fn no_room(size: usize) -> String {
+    format!("no room for {} MiB of work in {}", size >> 20, std::env::temp_dir().display())
+}
+
 impl Drop for Spool {
     /// Giving back a large file takes longer than a frame.
     fn drop(&mut self) {
-        if let Some(room) = self.room.take_if(|room| room.len() > SLOW_TO_FREE) {
+        if let Some(room) = self.room.take_if(|room| room.len() > LARGE_BYTES) {
             _ = std::thread::Builder::new().spawn(move || drop(room));
         }
     }
@@ -91,4 +103,18 @@ pub fn number(bytes: &[u8]) -> u64 {
 pub fn handle(number: u64) -> [u8; HANDLE_BYTES] {
     let [_, _, low @ ..] = number.to_be_bytes();
     low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn it_keeps_its_bytes_as_it_moves_to_a_file_and_grows_there() {
+        let (mut spool, piece) = (Spool::default(), |number: u8| vec![number; LARGE_BYTES / 4]);
+        for number in 1..=7 {
+            spool.push(&piece(number)).unwrap();
+        }
+        assert!(spool.chunks(LARGE_BYTES / 4).eq((1..=7).map(piece)));
+    }
 }

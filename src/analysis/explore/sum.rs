@@ -22,7 +22,7 @@ impl Sum {
     pub(super) const BYTES: usize = 33;
     const OUTGROWN: u8 = u8::MAX;
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn add(&mut self, value: &Value, times: u64) {
         match value {
             Value::Null => {}
@@ -34,7 +34,7 @@ impl Sum {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn merge(&mut self, other: Sum) {
         self.total = self.total.zip(other.total).and_then(|(a, b)| a.checked_add(b));
         self.numbers += other.numbers;

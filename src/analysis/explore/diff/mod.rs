@@ -1,18 +1,22 @@
 //! What differs between two files: their shape, from a profile of each, and their rows, matched by a key.
 
+mod counterpart;
+mod marks;
 mod rows;
 mod shift;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
+use indexmap::IndexMap;
 use serde::Serialize;
 
+pub use counterpart::counterpart;
 pub use rows::{Change, RowChange, RowChanges};
 
-use super::{Profile, Selection, Storage, TypeProfile, Watch, percent};
-use crate::analysis::{Choice, Disclosure, LayoutSource};
-use crate::record::{Alone, Reader, Rows};
+use super::{Profile, RowType, Selection, Storage, TypeProfile, Watch, percent};
+use crate::analysis::Disclosure;
+use crate::layout::Layout;
 use crate::value::text::{abridged, counted, grouped, visible};
 
 /// The most items that one side of a difference lists.
@@ -124,26 +128,21 @@ impl Diff {
             ));
         }
         let own = pair[1].map(|new| new.row_type.test(&profiles[1].layout));
-        self.differences.extend(
-            found.into_iter().map(|difference| Difference {
-                record: Some(name.clone()),
-                test: own
-                    .as_ref()
-                    .map(|own| difference.test.as_ref().map_or(own.clone(), |test| format!("{own} and {test}"))),
-                ..difference
-            }),
-        );
+        for difference in found {
+            let test = own.clone().map(|own| difference.test.iter().fold(own, |own, test| format!("{own} and {test}")));
+            self.differences.push(Difference { record: Some(name.clone()), test, ..difference });
+        }
         self.types.push(TypeCounts { name, old: rows[0], new: rows[1] });
     }
 }
 
 /// The name by which a type is matched. A layout's only type matches another's, whatever they are called.
-fn matching_name(layout: &crate::layout::Layout, row_type: &super::RowType) -> String {
+fn matching_name(layout: &Layout, row_type: &RowType) -> String {
     if layout.records.len() == 1 && row_type.kind.record().is_some() { String::new() } else { row_type.name(layout) }
 }
 
 fn pair_types(profiles: [&Profile; 2]) -> Vec<[Option<&TypeProfile>; 2]> {
-    let mut pairs: indexmap::IndexMap<String, [Option<&TypeProfile>; 2]> = indexmap::IndexMap::new();
+    let mut pairs: IndexMap<String, [Option<&TypeProfile>; 2]> = IndexMap::new();
     for (side, profile) in profiles.into_iter().enumerate() {
         for of in &profile.types {
             pairs.entry(matching_name(&profile.layout, &of.row_type)).or_default()[side] = Some(of);
@@ -208,31 +207,4 @@ fn spread<T: ToString>(counts: &BTreeMap<T, u64>, whole: u64) -> String {
         share => format!("{} ({share})", item.to_string()),
     });
     abridged(items, LISTED, counts.len() as u64)
-}
-
-/// Fits another file for comparing with one that is open. It gets the same layout, so that their fields line up,
-/// but with its own encoding and delimiter unless the layout was asked for. `own` is how it is read by itself.
-pub fn counterpart(open: &Choice, own: Choice) -> Result<Choice> {
-    let [theirs, ours] = [&own, open].map(|choice| &choice.reader);
-    let mut text = ours.layout().text.clone();
-    let has_other_columns = header(theirs).zip(header(ours)).is_some_and(|(theirs, ours)| theirs != ours);
-    if open.source == LayoutSource::Inferred && has_other_columns {
-        return Ok(own);
-    }
-    if open.source != LayoutSource::Given {
-        let setting = |key: &str, value: &str| format!("{key}={}", toml::Value::from(value));
-        if ours.layout().charset.is_some() || theirs.layout().charset.is_some() {
-            text.overrides.push(setting("encoding", theirs.charset().name()));
-        }
-        let delimiter = ours.delimiter().zip(theirs.delimiter()).filter(|(ours, theirs)| ours != theirs);
-        text.overrides.extend(delimiter.map(|(_, theirs)| setting("delimiter", &theirs)));
-    }
-    Choice::new(theirs.source(), text, open.source, open.reason.clone())
-}
-
-/// The names in a file's header row.
-fn header(reader: &std::sync::Arc<Reader>) -> Option<Vec<String>> {
-    let rows = Rows::single(reader.clone(), reader.dialect().header.filter(|_| reader.dialect().is_delimited())?, None);
-    let row = (!rows.is_empty()).then(|| rows.row(0, &Alone))?;
-    Some((0..row.size()).map(|column| row.column_text(column).trim().to_lowercase()).collect())
 }

@@ -1,35 +1,19 @@
 //! The rows that were added, removed and changed.
 //!
-//! Each row with a key leaves a 24-byte mark: a hash of its type and key, a hash of its text, and its number.
-//! The marks of both files are sorted and walked side by side. Only the rows to be listed are read again.
-
-use std::collections::BinaryHeap;
-use std::hash::{BuildHasher, Hasher};
+//! They are found by their [marks](super::marks), and only those to be listed are read again.
 
 use anyhow::{Result, anyhow, bail};
-use foldhash::quality::FixedState;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::matching_name;
+use super::marks::{Mark, mark_rows, pair_up};
 use crate::analysis::Disclosure;
-use crate::analysis::explore::selection::by_type;
-use crate::analysis::explore::sort::sort;
-use crate::analysis::explore::spool::{HANDLE_BYTES, Spool, handle, number};
-use crate::analysis::explore::totals::write_tagged;
 use crate::analysis::explore::{Listing, RowType, Selection, Watch};
 use crate::expr::Type;
 use crate::layout::Query;
 use crate::record::Row;
-use crate::scan::Chunk;
 use crate::value::Value;
 use crate::value::text::{grouped, visible};
-
-/// Two of 100 million keys collide once in 200 million files.
-const KEY_BYTES: usize = 10;
-const HASH_BYTES: usize = KEY_BYTES + 8;
-
-type Mark = [u8; HASH_BYTES + HANDLE_BYTES];
 
 #[derive(Debug, Default, Serialize)]
 pub struct RowChanges {
@@ -107,24 +91,6 @@ impl RowChange {
 /// The parts of the key, for each file.
 pub struct Keys([Vec<Query>; 2]);
 
-/// The numbers of the first rows to which one sort of change happened, in the old file and the new.
-struct Firsts {
-    count: u64,
-    numbers: BinaryHeap<[Option<u64>; 2]>,
-}
-
-impl Firsts {
-    fn add(&mut self, marks: [Option<&Mark>; 2], limit: usize) {
-        self.count += 1;
-        let numbers = marks.map(|mark| mark.map(|mark| number(&mark[HASH_BYTES..])));
-        if self.numbers.len() < limit {
-            self.numbers.push(numbers);
-        } else if let Some(mut last) = self.numbers.peek_mut().filter(|last| numbers < **last) {
-            *last = numbers;
-        }
-    }
-}
-
 /// A row, as far as a list of changes needs it.
 struct Seen {
     record: String,
@@ -155,7 +121,9 @@ impl Keys {
     ) -> Result<RowChanges> {
         let listings = [0, 1].map(|side| Listing::new(sides[side].reading(&self.0[side])));
         let columns = shared_columns(headers);
-        let marks = |side: usize| mark_rows(&listings[side], &self.0[side], columns[side].as_deref(), watch);
+        let marks = |side: usize| {
+            mark_rows(&listings[side], sides[side].layout(), &self.0[side], columns[side].as_deref(), watch)
+        };
         let (mut old, mut new) = (marks(0)?, marks(1)?);
         let keyed = [old.len(), new.len()].map(|bytes| (bytes / size_of::<Mark>()) as u64);
         if keyed == [0, 0] && listings.iter().any(|listing| listing.count() > 0) {
@@ -191,117 +159,6 @@ fn shared_columns(headers: [&[String]; 2]) -> [Option<Vec<u32>>; 2] {
     // A column that was only renamed is still compared.
     let has_moved = old != new && !in_old.is_empty() && (old.len() != new.len() || in_old != in_new);
     [in_old, in_new].map(|places| has_moved.then_some(places))
-}
-
-/// The sorted marks of the rows that have a key.
-fn mark_rows(listing: &Listing, keys: &[Query], columns: Option<&[u32]>, watch: &Watch) -> Result<Spool> {
-    let prepare = |chunk: &Chunk, chosen: &[u32]| {
-        let (mut marks, mut key) = (Vec::<(Mark, u64)>::new(), Vec::new());
-        for (row_type, rows) in by_type(chunk, chosen) {
-            let name = matching_name(chunk.layout(), &row_type);
-            let mut places = (0..).zip(chosen);
-            for row in &rows {
-                let place = places.find(|(_, other)| *other == row).map_or(0, |(place, _)| place);
-                let row = chunk.row(*row as usize);
-                if write_key(&row, keys, &mut key) {
-                    let [high, low] = [1, 2].map(|seed| FixedState::with_seed(seed).hash_one((&name, &key)));
-                    let mut mark = Mark::default();
-                    mark[..8].copy_from_slice(&high.to_be_bytes());
-                    mark[8..KEY_BYTES].copy_from_slice(&(low as u16).to_be_bytes());
-                    mark[KEY_BYTES..HASH_BYTES].copy_from_slice(&hash_text(&row, columns).to_be_bytes());
-                    marks.push((mark, place));
-                }
-            }
-        }
-        marks
-    };
-    let mut spool = Spool::default();
-    listing.scan("reading the keys", watch, prepare, |first, marks| {
-        marks.into_iter().try_for_each(|(mut mark, place)| {
-            mark[HASH_BYTES..].copy_from_slice(&handle(first + place));
-            spool.push(&mark).map(drop)
-        })
-    })?;
-    (watch.show)("sorting the keys", 1.0);
-    sort(spool.as_chunks_mut().0, &|mark: &Mark| [0, 8, 16].map(|at| number(&mark[at..at + 8])), watch)?;
-    Ok(spool)
-}
-
-/// Whether any part of the key has a value.
-fn write_key(row: &Row, keys: &[Query], out: &mut Vec<u8>) -> bool {
-    out.clear();
-    let mut is_known = false;
-    for value in keys.iter().map(|key| row.eval(key.on(row.kind().record()))) {
-        is_known |= value.is_known();
-        write_tagged(&value, out);
-        // No UTF-8 has this byte.
-        out.push(u8::MAX);
-    }
-    is_known
-}
-
-/// Covers what no field does too, but not the encoding, the line end, quotes or blanks at the end.
-fn hash_text(row: &Row, columns: Option<&[u32]>) -> u64 {
-    let mut hasher = FixedState::default().build_hasher();
-    let mut add = |text: &[u8]| {
-        hasher.write(text.trim_ascii_end());
-        hasher.write_u8(u8::MAX);
-    };
-    match (columns, row.reader().dialect().is_delimited()) {
-        (Some(columns), _) => columns.iter().for_each(|column| add(row.column_text(*column).as_bytes())),
-        (None, true) => (0..row.size()).for_each(|column| add(row.column_text(column).as_bytes())),
-        // Packed and binary numbers are bytes, not text.
-        (None, false) if row.cells().any(|cell| row.field(cell).stored().is_some()) => hasher.write(row.content()),
-        (None, false) if row.reader().decode(row.content()).is_none() => add(row.content()),
-        (None, false) => add(row.text().as_bytes()),
-    }
-    hasher.finish()
-}
-
-/// Finds the added, removed and changed rows. Among rows with one key, those that are alike are paired first,
-/// and then the rest in the order of the files.
-fn pair_up(mut old: &mut [Mark], mut new: &mut [Mark], limit: usize, watch: &Watch) -> Result<[Firsts; 3]> {
-    let [mut added, mut removed, mut changed] = [(); 3].map(|()| Firsts { count: 0, numbers: BinaryHeap::new() });
-    while let Some(first) = old.first().into_iter().chain(new.first()).min().copied() {
-        watch.check()?;
-        let run = |marks: &[Mark]| marks.iter().take_while(|mark| mark[..KEY_BYTES] == first[..KEY_BYTES]).count();
-        let (ours, theirs);
-        (ours, old) = old.split_at_mut(run(old));
-        (theirs, new) = new.split_at_mut(run(new));
-        let [ours, theirs] = without_twins([ours, theirs]);
-        for place in 0..ours.len().max(theirs.len()) {
-            match [ours.get(place), theirs.get(place)] {
-                pair @ [None, _] => added.add(pair, limit),
-                pair @ [_, None] => removed.add(pair, limit),
-                pair => changed.add(pair, limit),
-            }
-        }
-    }
-    Ok([added, removed, changed])
-}
-
-/// The marks that the other side has no match for, in the order of their file.
-fn without_twins(sides: [&mut [Mark]; 2]) -> [&[Mark]; 2] {
-    let (mut next, mut kept) = ([0, 0], [0, 0]);
-    loop {
-        let side = match [0, 1].map(|side| sides[side].get(next[side]).map(|mark| number(&mark[KEY_BYTES..HASH_BYTES])))
-        {
-            [None, None] => break,
-            [old, new] if old == new => {
-                next = next.map(|place| place + 1);
-                continue;
-            }
-            [old, new] => usize::from(old.is_none() || new.is_some() && new < old),
-        };
-        sides[side][kept[side]] = sides[side][next[side]];
-        next[side] += 1;
-        kept[side] += 1;
-    }
-    let [old, new] = sides;
-    [&mut old[..kept[0]], &mut new[..kept[1]]].map(|marks| {
-        marks.sort_unstable_by_key(|mark| number(&mark[HASH_BYTES..]));
-        &*marks
-    })
 }
 
 impl Seen {

@@ -1,33 +1,41 @@
 //! What one chunk adds to a profile. A column is read at a time, and each spelling in it only once.
+//!
+//! Values and shapes are handed on as hashes, each with a row that has it. Only those that the profile does not
+//! know yet are read again for their text.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use hashbrown::HashTable;
+use indexmap::IndexMap;
 
 use super::histogram::{Histogram, Point};
-use super::tally::{Counts, Tally, hash};
-use crate::analysis::explore::column::{Place, varying_cells};
+use super::shapes;
+use super::tally::{Sighting, hash};
+use crate::analysis::explore::column::Place;
+use crate::analysis::explore::values::Values;
 use crate::analysis::explore::{Column, RowType, Sum};
-use crate::layout::Cell;
-use crate::record::{Kind, Row};
+use crate::layout::{Cell, Field, RecordType};
+use crate::record::Kind;
 use crate::scan::Chunk;
 use crate::value::Value;
 use crate::value::text::{shape, trim_padding};
 
-const TRIAL_ROWS: usize = 400;
+/// After each so many rows, it is asked again whether looking for repeats pays.
+const TRIAL_ROWS: usize = 200;
 
-pub struct TypePart {
+pub struct TypePart<'c> {
     pub row_type: RowType,
     pub rows: u64,
     pub sizes: BTreeMap<u32, u64>,
-    pub fields: Vec<FieldPart>,
+    pub fields: Vec<FieldPart<'c>>,
 }
 
-pub struct FieldPart {
-    pub column: Column,
-    pub values: Counts,
-    pub shapes: Tally,
+pub struct FieldPart<'c> {
+    pub column: Cow<'c, Column>,
+    /// One value may be in it more than once.
+    pub values: Vec<Sighting>,
+    pub shapes: Vec<Sighting>,
     pub figures: Figures,
 }
 
@@ -52,7 +60,7 @@ impl Figures {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn widen<'a>(range: &mut Option<[Value<'a>; 2]>, value: Value<'a>) {
     match range {
         None => *range = Some([value.clone(), value]),
@@ -62,203 +70,207 @@ fn widen<'a>(range: &mut Option<[Value<'a>; 2]>, value: Value<'a>) {
     }
 }
 
-impl TypePart {
-    pub fn new(chunk: &Chunk, row_type: RowType, rows: &[u32]) -> TypePart {
-        let (layout, mut sizes) = (chunk.layout(), BTreeMap::new());
-        let each_size = Vec::from_iter(rows.iter().map(|row| chunk.row(*row as usize).size()));
-        each_size.chunk_by(u32::eq).for_each(|run| *sizes.entry(run[0]).or_default() += run.len() as u64);
-        let mut gatherers = Vec::from_iter(Column::all(layout, &row_type).into_iter().map(Gatherer::new));
-        // Even the shape of a row with packed or binary numbers in it would tell their values.
-        gatherers.retain(|gatherer| gatherer.part.column.place != Place::Text || !layout.has_stored());
-        let mut spellings = Spellings::default();
-        for gatherer in &mut gatherers {
-            let cell = if let Place::Fixed(cell) = gatherer.part.column.place { Some(cell) } else { None };
-            let found = spellings.find(chunk, cell, rows);
-            gatherer.part.values.reserve(found.len());
-            for (row, count) in found {
-                let row = chunk.row(*row as usize);
-                gatherer.add(&row, cell, gatherer.part.column.value(chunk, &row), (*count).into());
-            }
-        }
-        if let Some(record) = row_type.kind.record().filter(|record| layout.records[*record].shape.varies()) {
-            let mut places = foldhash::HashMap::default();
-            for row in rows.iter().map(|row| chunk.row(*row as usize)) {
-                for cell in varying_cells(&row) {
-                    let place = places.entry((row.field(cell).slot, cell.index)).or_insert_with(|| {
-                        gatherers.push(Gatherer::new(Column::own(layout, record, cell, false)?));
-                        Some(gatherers.len() - 1)
-                    });
-                    if let Some(place) = place {
-                        gatherers[*place].add(&row, Some(*cell), row.value(cell), 1);
-                    }
-                }
-            }
-        }
-        TypePart {
-            row_type,
-            rows: rows.len() as u64,
-            sizes,
-            fields: gatherers.into_iter().map(Gatherer::finish).collect(),
-        }
-    }
-}
-
+/// Sightings with no hash twice, in the order first met.
 #[derive(Default)]
-struct Spellings<'a> {
-    places: HashTable<(&'a [u8], u32)>,
-    found: Vec<(u32, u32)>,
+struct Distinct {
+    places: HashTable<(u64, u32)>,
+    found: Vec<Sighting>,
 }
 
-impl<'a> Spellings<'a> {
-    /// For each way that a cell is written in these rows: the first row that has it, and how many do. Where
-    /// the same text may mean different values, that is each row by itself.
-    fn find(&mut self, chunk: &'a Chunk, cell: Option<Cell>, rows: &[u32]) -> &[(u32, u32)] {
-        let Spellings { places, found } = self;
-        let is_plain = chunk.rows().is_exact() && chunk.rows_of(Kind::CONTINUATION).is_empty();
-        found.clear();
-        let Some(cell) = cell.filter(|cell| is_plain && chunk.row(rows[0] as usize).field(cell).scale.is_none()) else {
-            found.extend(rows.iter().map(|row| (*row, 1)));
-            return found;
-        };
-        places.clear();
-        let locator = chunk.rows().locator();
-        for (seen, row) in rows.iter().enumerate() {
-            // Looking for repeats does not pay in a column that has few.
-            if seen == TRIAL_ROWS && found.len() > TRIAL_ROWS * 9 / 10 {
-                found.extend(rows[seen..].iter().map(|row| (*row, 1)));
-                break;
-            }
-            let text = &locator.text[locator.span(*row as usize, cell.start, cell.width)];
-            let hashed = hash(text);
-            match places.find(hashed, |(known, _)| *known == text) {
-                Some((_, place)) => found[*place as usize].1 += 1,
-                None => {
-                    places.insert_unique(hashed, (text, found.len() as u32), |(known, _)| hash(known));
-                    found.push((*row, 1));
-                }
+impl Distinct {
+    #[inline(always)]
+    fn add(&mut self, sighting: Sighting) {
+        match self.places.find(sighting.hash, |(hash, _)| *hash == sighting.hash) {
+            Some((_, place)) => self.found[*place as usize].count += sighting.count,
+            None => {
+                self.places.insert_unique(sighting.hash, (sighting.hash, self.found.len() as u32), |(hash, _)| *hash);
+                self.found.push(sighting);
             }
         }
-        found
+    }
+
+    fn take(&mut self) -> Vec<Sighting> {
+        self.places.clear();
+        std::mem::take(&mut self.found)
     }
 }
 
-struct Gatherer<'a> {
-    part: FieldPart,
-    range: Option<[Value<'a>; 2]>,
+/// A value in a row, how many rows it stands for, and its place if it has one.
+struct Reading<'a> {
+    row: u32,
+    count: u32,
+    value: Value<'a>,
+    place: Option<(Cell, &'a Field)>,
+}
+
+/// Works through one chunk.
+pub struct Gatherer<'a> {
+    values: Values<'a>,
+    spellings: Distinct,
+    shapes: Distinct,
     points: Vec<(Point, u64)>,
     text: Vec<u8>,
-    shapes: Shapes,
 }
 
 impl<'a> Gatherer<'a> {
-    fn new(column: Column) -> Gatherer<'a> {
-        let part =
-            FieldPart { column, values: Counts::default(), shapes: Tally::default(), figures: Figures::default() };
-        Gatherer { part, range: None, points: Vec::new(), text: Vec::new(), shapes: Shapes::default() }
+    pub fn new(chunk: &'a Chunk) -> Gatherer<'a> {
+        let (spellings, shapes) = Default::default();
+        Gatherer { values: Values::new(chunk), spellings, shapes, points: Vec::new(), text: Vec::new() }
     }
 
-    #[inline]
-    fn add(&mut self, row: &Row, cell: Option<Cell>, value: Value<'a>, count: u64) {
-        let FieldPart { values, figures, .. } = &mut self.part;
-        let text = match &value {
-            Value::Null => return,
-            Value::Text(text) => {
-                self.shapes.add(text.as_bytes(), count);
-                text.as_bytes()
-            }
-            _ => {
-                self.text.clear();
-                value.write(&mut self.text);
-                figures.sum.add(&value, count);
-                self.points.extend(Point::of(&value, &self.text).map(|point| (point, count)));
-                match cell.filter(|cell| row.field(cell).stored().is_none()) {
-                    Some(cell) => self.shapes.add(trim_padding(&written(row, &cell, value.is_known())), count),
-                    None => self.shapes.add(&self.text, count),
+    /// `columns` are those that every row of the type has.
+    pub fn gather<'c>(&mut self, row_type: RowType, columns: &'c [Column], rows: &[u32]) -> TypePart<'c> {
+        let (chunk, mut sizes) = (self.values.chunk, BTreeMap::new());
+        for run in rows.chunk_by(|a, b| self.values.size(*a) == self.values.size(*b)) {
+            *sizes.entry(self.values.size(run[0])).or_default() += run.len() as u64;
+        }
+        let record = row_type.kind.record().map(|record| &chunk.layout().records[record]);
+        let mut fields = Vec::from_iter(columns.iter().map(|column| self.fixed(column, record, rows)));
+        if let Some(record) = row_type.kind.record().filter(|_| record.is_some_and(|record| record.shape.varies())) {
+            fields.extend(self.varying(record, rows));
+        }
+        TypePart { row_type, rows: rows.len() as u64, sizes, fields }
+    }
+
+    fn fixed<'c>(&mut self, column: &'c Column, record: Option<&'a RecordType>, rows: &[u32]) -> FieldPart<'c> {
+        let (Place::Fixed(cell), Some(record)) = (column.place, record) else {
+            return self.field(Cow::Borrowed(column), rows, |values, row| {
+                let value = column.value_in(values, *row);
+                Reading { row: *row, count: 1, value, place: None }
+            });
+        };
+        let field = &record.fields[cell.field];
+        let spellings = self.spellings(&cell, field, rows);
+        self.field(
+            Cow::Borrowed(column),
+            &spellings,
+            #[inline(always)]
+            |values, Sighting { row, count, .. }| {
+                let value = values.value(*row, &cell, field);
+                Reading { row: *row, count: *count, value, place: Some((cell, field)) }
+            },
+        )
+    }
+
+    /// For each way that a cell is written in these rows: the first row that has it, and how many do. Where
+    /// the same text may mean different values, or few are the same, that is each row by itself.
+    fn spellings(&mut self, cell: &Cell, field: &Field, rows: &[u32]) -> Vec<Sighting> {
+        let (chunk, mut rest) = (self.values.chunk, rows);
+        if chunk.rows().is_exact() && chunk.rows_of(Kind::CONTINUATION).is_empty() && field.scale.is_none() {
+            let locator = chunk.rows().locator();
+            while !rest.is_empty() && repeats_pay(self.spellings.found.len(), rows.len() - rest.len(), rows.len()) {
+                for row in rest.split_off(..rest.len().min(TRIAL_ROWS)).unwrap_or_default() {
+                    let hash = hash(&locator.text[locator.span(*row as usize, cell.start, cell.width)]);
+                    self.spellings.add(Sighting { hash, row: *row, count: 1 });
                 }
-                &self.text
             }
+        }
+        let mut found = self.spellings.take();
+        found.extend(rest.iter().map(|row| Sighting { hash: 0, row: *row, count: 1 }));
+        found
+    }
+
+    /// The fields and repetitions whose places differ from row to row.
+    fn varying(&mut self, record: usize, rows: &[u32]) -> Vec<FieldPart<'static>> {
+        let chunk = self.values.chunk;
+        let fields = &chunk.layout().records[record].fields;
+        let mut columns = IndexMap::<_, Vec<(u32, Cell)>, foldhash::fast::RandomState>::default();
+        for row in rows {
+            for cell in chunk.row(*row as usize).varying_cells() {
+                let cells = columns.entry((fields[cell.field].slot, cell.index)).or_default();
+                // Fields may share a name, and a row's column then holds the first of them.
+                cells.extend(cells.last().is_none_or(|(last, _)| last != row).then_some((*row, *cell)));
+            }
+        }
+        let part = |cells: Vec<(u32, Cell)>| {
+            let column = Column::own(chunk.layout(), record, &cells[0].1, false)?;
+            Some(self.field(Cow::Owned(column), &cells, |values, (row, cell)| {
+                let field = &fields[cell.field];
+                Reading { row: *row, count: 1, value: values.value(*row, cell, field), place: Some((*cell, field)) }
+            }))
         };
-        if value == Value::Unreadable {
-            return figures.unreadable += count;
+        columns.into_values().filter_map(part).collect()
+    }
+
+    fn field<'c, Item>(
+        &mut self,
+        column: Cow<'c, Column>,
+        items: &[Item],
+        read: impl Fn(&Values<'a>, &Item) -> Reading<'a>,
+    ) -> FieldPart<'c> {
+        let (mut figures, mut range, mut values) = (Figures::default(), None, Vec::with_capacity(items.len()));
+        self.points.clear();
+        for item in items {
+            let reading = read(&self.values, item);
+            let Reading { row, count, .. } = reading;
+            if let Some(hash) = reading.with_written(&self.values, shapes::hash) {
+                self.shapes.add(Sighting { hash, row, count });
+            }
+            let hash = match &reading.value {
+                Value::Text(text) => hash(text.as_bytes()),
+                // 2.50 and 2.5 are one value.
+                Value::Number(number) => {
+                    let trimmed = number.trimmed_to(0);
+                    hash((trimmed.units(), trimmed.scale()))
+                }
+                Value::Moment(moment) => hash(moment),
+                Value::Bool(truth) => hash(truth),
+                Value::Null => continue,
+                Value::Unreadable => {
+                    figures.unreadable += u64::from(count);
+                    figures.sum.add(&reading.value, count.into());
+                    continue;
+                }
+            };
+            values.push(Sighting { hash, row, count });
+            figures.known += u64::from(count);
+            if let Value::Number(_) = reading.value {
+                figures.sum.add(&reading.value, count.into());
+            }
+            if let Some(point) = Point::of(&reading.value, &mut self.text) {
+                self.points.push((point, count.into()));
+            }
+            widen(&mut range, reading.value);
         }
-        figures.known += count;
-        let has_decimals = value.as_number().is_some_and(|number| number.scale() > 0);
-        values.push(hash(if has_decimals { without_last_zeros(text) } else { text }), text, count);
-        widen(&mut self.range, value);
-    }
-
-    fn finish(mut self) -> FieldPart {
-        let point = |end: &Value| Point::of(end, end.to_string().as_bytes());
-        if let Some([Some(least), Some(most)]) = self.range.as_ref().map(|range| range.each_ref().map(point)) {
-            self.part.figures.histogram = Histogram::new(self.part.column.kind, [least, most], &self.points);
+        let ends = range.as_ref().map(|range| range.each_ref().map(|end| Point::of(end, &mut self.text)));
+        if let Some([Some(least), Some(most)]) = ends {
+            figures.histogram = Histogram::new(column.kind, [least, most], &self.points);
         }
-        self.part.figures.range = self.range.map(|range| range.map(Value::into_owned));
-        self.shapes.flush();
-        FieldPart { shapes: self.shapes.tally, ..self.part }
+        figures.range = range.map(|range| range.map(Value::into_owned));
+        FieldPart { column, values, shapes: self.shapes.take(), figures }
     }
 }
 
-/// What [`Row::written`] gives. A number or date that could be read from ASCII needs no decoding.
-#[inline]
-fn written<'a>(row: &Row<'a>, cell: &Cell, is_read: bool) -> Cow<'a, [u8]> {
-    let (rows, quote) = (row.rows(), &row.reader().dialect().quote);
-    if !is_read || !rows.is_ascii() || rows.is_wrapped() || cell.start >= rows.sizes()[row.index()] {
-        return row.written(cell).into_owned().into_bytes().into();
-    }
-    let locator = rows.locator();
-    let span = locator.span(row.index(), cell.start, cell.width);
-    locator.text[if quote.is_empty() { span } else { locator.unquoted(span, quote) }].into()
+/// Whether so many spellings in the rows `seen` promise enough repeats in `all`. Early ones count for more, as
+/// they grow with the square of the rows.
+fn repeats_pay(spellings: usize, seen: usize, all: usize) -> bool {
+    (seen - spellings) * all.max(10 * seen) >= seen * seen
 }
 
-/// 2.50 and 2.5 are one value.
-fn without_last_zeros(mut number: &[u8]) -> &[u8] {
-    while let [rest @ .., b'0'] = number {
-        number = rest;
-    }
-    number.strip_suffix(b".").unwrap_or(number)
-}
-
-/// Counts shapes. Most values have the shape of the one before, and then need no look-up.
-#[derive(Default)]
-struct Shapes {
-    tally: Tally,
-    last: Vec<u8>,
-    /// How many values of the last shape are not in the tally yet.
-    pending: u64,
-}
-
-impl Shapes {
-    #[inline]
-    fn add(&mut self, text: &[u8], count: u64) {
-        /// What [`shape`] makes of each printable ASCII byte; 0 for the others.
-        const MARKS: [u8; 256] = {
-            let (mut marks, mut byte) = ([0; 256], b' ');
-            while byte <= b'~' {
-                marks[byte as usize] = match byte {
-                    b'0'..=b'9' => b'9',
-                    b'A'..=b'Z' | b'a'..=b'z' => b'A',
-                    _ => byte,
+impl Reading<'_> {
+    /// Shows `take` the text whose shape counts, unless there is none.
+    #[inline(always)]
+    fn with_written<T>(&self, values: &Values, take: impl FnOnce(&[u8]) -> T) -> Option<T> {
+        let written;
+        let text = match (&self.value, self.place) {
+            (Value::Null, _) => return None,
+            (Value::Text(text), _) => text.as_bytes(),
+            (value, place) => {
+                written = match place {
+                    Some((cell, field)) if field.stored().is_none() => values.written(self.row, &cell),
+                    _ => value.to_string().into(),
                 };
-                byte += 1;
+                trim_padding(written.as_bytes())
             }
-            marks
         };
-        let marks = text.iter().map(|byte| MARKS[usize::from(*byte)]);
-        if text.len() != self.last.len() || marks.clone().zip(&self.last).any(|(mark, last)| mark != *last) {
-            self.flush();
-            self.last.clear();
-            self.last.extend(marks);
-            if self.last.contains(&0) {
-                self.last = shape(&String::from_utf8_lossy(text)).into_bytes();
-            }
-        }
-        self.pending += count;
+        (!text.is_empty()).then(|| take(text))
     }
+}
 
-    fn flush(&mut self) {
-        let pending = std::mem::take(&mut self.pending);
-        if pending > 0 && !self.last.is_empty() {
-            self.tally.add(hash(&self.last), &self.last, pending);
-        }
-    }
+/// The shape that a sighting in this row stands for.
+pub fn shape_in(values: &Values, column: &Column, row: u32) -> String {
+    let own = values.chunk.row(row as usize);
+    let place = column.cell(&own).map(|cell| (cell, own.field(&cell)));
+    let reading = Reading { row, count: 1, value: column.value(values.chunk, &own), place };
+    reading.with_written(values, |text| shape(&String::from_utf8_lossy(text))).unwrap_or_default()
 }

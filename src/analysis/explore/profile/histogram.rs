@@ -29,19 +29,21 @@ pub struct Bin {
 pub struct Point(i128, usize);
 
 impl Point {
-    /// `text` is what [`Value::write`] gives.
-    #[inline]
-    pub fn of(value: &Value, text: &[u8]) -> Option<Point> {
-        let pair = |at: usize| i128::from((text[at] - b'0') * 10 + text[at + 1] - b'0');
+    /// `text` is room to work in.
+    #[inline(always)]
+    pub fn of(value: &Value, text: &mut Vec<u8>) -> Option<Point> {
         match value {
             Value::Number(number) => Some(Point(number.units(), usize::from(MAX_DIGITS - number.scale()))),
             Value::Moment(moment) => {
+                text.clear();
+                moment.write(text);
+                let pair = |at: usize| i64::from((text[at] - b'0') * 10 + text[at + 1] - b'0');
                 let days = || ((pair(0) * 100 + pair(2)) * 12 + pair(5) - 1) * 31 + pair(8) - 1;
-                let minutes = i128::from(moment.nanos() / 60_000_000_000).min(24 * 60 - 1);
+                let minutes = (moment.nanos() / 60_000_000_000).min(24 * 60 - 1);
                 Some(match moment.kind() {
-                    MomentKind::Date => Point(days(), DAYS),
-                    MomentKind::Time => Point(minutes, 0),
-                    MomentKind::DateTime => Point(days() * 24 * 60 + minutes, 0),
+                    MomentKind::Date => Point(days().into(), DAYS),
+                    MomentKind::Time => Point(minutes.into(), 0),
+                    MomentKind::DateTime => Point((days() * 24 * 60 + minutes).into(), 0),
                 })
             }
             _ => None,
@@ -66,8 +68,8 @@ impl Histogram {
         let finest = points.iter().map(|(point, _)| point.1).min().unwrap_or(0);
         let mut histogram =
             Histogram { is_calendar: kind != Type::Number, level: finest, finest, ..Histogram::default() };
-        histogram.cover(ends, MOST_BUCKETS);
-        histogram.count(points.iter().copied());
+        histogram.cover(&ends);
+        histogram.count(finest, points.iter().copied());
         histogram
     }
 
@@ -85,25 +87,33 @@ impl Histogram {
         Some(place.div_euclid(self.ratio(level, self.level).unwrap_or(i128::MAX)))
     }
 
-    /// Empties it, and goes up until fewer than `most` buckets reach over the points.
-    fn cover(&mut self, points: impl IntoIterator<Item = Point> + Clone, most: i128) {
+    /// The least and the greatest of the points' buckets.
+    fn reach(&self, points: &[Point]) -> Option<(i128, i128)> {
+        points.iter().try_fold((i128::MAX, i128::MIN), |(first, last), point| {
+            self.bucket(*point).map(|bucket| (first.min(bucket), last.max(bucket)))
+        })
+    }
+
+    /// Empties it, and goes up until few enough buckets reach over the points.
+    fn cover(&mut self, points: &[Point]) {
         loop {
-            let buckets: Option<Vec<i128>> = points.clone().into_iter().map(|point| self.bucket(point)).collect();
-            let ends = buckets.and_then(|buckets| Some((*buckets.iter().min()?, *buckets.iter().max()?)));
-            match ends.filter(|(first, last)| last.saturating_sub(*first) < most) {
+            match self.reach(points).filter(|(first, last)| last.saturating_sub(*first) < MOST_BUCKETS) {
                 Some((first, last)) => {
-                    return (self.first, self.counts) = (first, vec![0; (last - first + 1) as usize]);
+                    (self.first, self.counts) = (first, vec![0; (last - first + 1) as usize]);
+                    return;
                 }
                 None => self.level += 1,
             }
         }
     }
 
-    fn count(&mut self, points: impl Iterator<Item = (Point, u64)>) {
-        let usual = self.ratio(self.finest, self.level).and_then(|ratio| i64::try_from(ratio).ok());
-        for (point, count) in points {
-            let bucket = match (i64::try_from(point.0), usual) {
-                (Ok(place), Some(ratio)) if point.1 == self.finest => place.div_euclid(ratio).into(),
+    /// Most points are of the `usual` level, and small enough to divide in machine words.
+    fn count(&mut self, usual: usize, points: impl Iterator<Item = (Point, u64)>) {
+        let ratio = self.ratio(usual, self.level).filter(|_| usual <= self.level);
+        let ratio = ratio.and_then(|ratio| i64::try_from(ratio).ok());
+        for (point, count) in points.filter(|(_, count)| *count > 0) {
+            let bucket = match (i64::try_from(point.0), ratio) {
+                (Ok(place), Some(ratio)) if point.1 == usual => place.div_euclid(ratio).into(),
                 _ => self.bucket(point).unwrap_or(self.first),
             };
             self.counts[(bucket - self.first) as usize] += count;
@@ -125,14 +135,19 @@ impl Histogram {
         if other.counts.is_empty() {
             return;
         }
-        let own = self.clone();
-        (self.level, self.finest) = (own.level.max(other.level), own.finest.min(other.finest));
         // A narrow range of whole numbers is still exact at any finer level.
-        if [&own, &other].iter().all(|part| part.level == part.finest || part.level <= own.level.min(other.level)) {
-            self.level = own.level.min(other.level);
+        let (finer, coarser) = (self.level.min(other.level), self.level.max(other.level));
+        let can_refine = [&*self, &other].iter().all(|part| part.level == part.finest || part.level == finer);
+        let level = if can_refine { finer } else { coarser };
+        let is_inside = |(first, last)| self.first <= first && last <= self.ends()[1].0;
+        if level != self.level || !self.reach(&other.ends()).is_some_and(is_inside) {
+            let own = self.clone();
+            self.level = level;
+            self.cover([own.ends(), other.ends()].as_flattened());
+            self.count(own.level, own.points());
         }
-        self.cover([own.ends(), other.ends()].concat(), MOST_BUCKETS);
-        self.count(own.points().chain(other.points()));
+        self.finest = self.finest.min(other.finest);
+        self.count(other.level, other.points());
     }
 
     pub fn bins(&self, kind: Type) -> Vec<Bin> {
@@ -142,8 +157,8 @@ impl Histogram {
         let mut shown = self.clone();
         while shown.is_calendar && shown.level < CALENDAR.len() && shown.counts.len() as i128 > MOST_CALENDAR_BINS {
             shown.level += 1;
-            shown.cover(self.ends(), MOST_BUCKETS);
-            shown.count(self.points());
+            shown.cover(&self.ends());
+            shown.count(self.level, self.points());
         }
         let [Point(first, _), Point(last, _)] = shown.ends();
         let is_decimal = !shown.is_calendar || shown.level >= CALENDAR.len();

@@ -5,6 +5,7 @@
 
 mod gather;
 mod histogram;
+mod shapes;
 mod storage;
 mod tally;
 
@@ -18,14 +19,17 @@ pub use histogram::Bin;
 pub use storage::Storage;
 pub use tally::Frequent;
 
+use super::column::Place;
 use super::selection::by_type;
+use super::values::Values;
 use super::{Column, RowType, Selection, Sum, Watch};
 use crate::expr::Type;
 use crate::layout::{Field, Layout};
 use crate::limits;
+use crate::record::Kind;
 use crate::value::Value;
-use crate::value::text::grouped;
-use gather::{Figures, TypePart};
+use crate::value::text::{distinct_name, grouped};
+use gather::{Figures, Gatherer, TypePart, shape_in};
 use tally::Tally;
 
 /// How many of a field's commonest values, and of its shapes, are kept.
@@ -106,17 +110,27 @@ impl Profile {
         watch: &Watch,
         glimpse: Option<&(dyn Fn(Profile) + Sync)>,
     ) -> Result<Profile> {
-        let mut open = Open::default();
+        let (mut open, layout) = (Open::default(), selection.layout());
+        let columns_of = |kind| Column::all(layout, &RowType::whole(kind));
+        let columns = Vec::from_iter((0..layout.records.len()).map(Kind::of).map(columns_of));
+        let mut untyped = columns_of(Kind::UNKNOWN);
+        // Even the shape of a row with packed or binary numbers in it would tell their values.
+        untyped.retain(|column| column.place != Place::Text || !layout.has_stored());
         selection.scan(
             "profiling",
             watch,
             |chunk, rows| {
-                let types = by_type(chunk, &rows).into_iter();
-                Ok(Vec::from_iter(types.map(|(row_type, rows)| TypePart::new(chunk, row_type, &rows))))
+                let mut gatherer = Gatherer::new(chunk);
+                let gather = |(row_type, rows): (RowType, Vec<u32>)| {
+                    let columns = row_type.kind.record().map_or(&untyped, |record| &columns[record]);
+                    gatherer.gather(row_type, columns, &rows)
+                };
+                Ok(Vec::from_iter(by_type(chunk, &rows).into_iter().map(gather)))
             },
             |chunk, parts| {
                 open.sightings.add(chunk);
-                parts.into_iter().try_for_each(|part| open.add(part))?;
+                let values = Values::new(chunk);
+                parts.into_iter().try_for_each(|part| open.add(&values, part))?;
                 open.keep_within(budget);
                 if let Some(glimpse) = glimpse.filter(|_| chunk.entry().index % GLIMPSE_CHUNKS == 1) {
                     glimpse(open.profile(selection, false));
@@ -140,8 +154,8 @@ impl Profile {
     pub fn declared(&self, of: &TypeProfile, field: &FieldProfile) -> Option<&Field> {
         let fields = &self.layout.records[of.row_type.kind.record()?].fields;
         match field.column.place {
-            super::column::Place::Fixed(cell) => fields.get(cell.field),
-            super::column::Place::Varying { slot, .. } => fields.iter().find(|field| field.slot == slot),
+            Place::Fixed(cell) => fields.get(cell.field),
+            Place::Varying { slot, .. } => fields.iter().find(|field| field.slot == slot),
             _ => None,
         }
     }
@@ -166,7 +180,7 @@ impl Open {
         }
     }
 
-    fn add(&mut self, mut part: TypePart) -> Result<()> {
+    fn add(&mut self, values: &Values, mut part: TypePart) -> Result<()> {
         if part.row_type.code.is_some() && !self.types.contains_key(&part.row_type) {
             self.own_codes += 1;
             part.row_type.code.take_if(|_| self.own_codes > limits::OWN_CODES);
@@ -174,23 +188,14 @@ impl Open {
         let open = self.types.entry(part.row_type).or_default();
         open.rows += part.rows;
         part.sizes.into_iter().for_each(|(size, rows)| *open.sizes.entry(size).or_default() += rows);
-        for (place, part) in part.fields.into_iter().enumerate() {
-            // `a_1` can be both a field's name and the first repetition of `a`.
-            let is_taken =
-                |name: &str| open.fields.get(name).is_some_and(|field| field.column.place != part.column.place);
-            let name = match open.fields.get_index(place) {
-                Some((name, field)) if field.column.place == part.column.place => name.clone(),
-                _ => crate::value::text::distinct_name(&part.column.name, is_taken),
-            };
-            let field = open.fields.entry(name).or_insert_with_key(|name| {
-                self.fields += 1;
-                let column = Column { name: name.clone(), ..part.column };
-                OpenField { column, values: Tally::default(), shapes: Tally::default(), figures: Figures::default() }
-            });
-            field.values.merge(&part.values);
-            field.shapes.merge(&part.shapes.counts);
+        let known = open.fields.len();
+        for (nth, part) in part.fields.into_iter().enumerate() {
+            let (field, column) = (open.field(nth, &part.column), &part.column);
+            field.values.add(&part.values, |row, out| column.value_in(values, row).write(out));
+            field.shapes.add(&part.shapes, |row, out| out.extend(shape_in(values, column, row).bytes()));
             field.figures.merge(part.figures);
         }
+        self.fields += open.fields.len() - known;
         if self.fields > limits::FIELDS {
             let most = grouped(limits::FIELDS as u64);
             bail!("the rows have more than {most} different fields, the most that can be profiled; choose one type");
@@ -214,6 +219,24 @@ impl Open {
                 held += tally.bytes();
             }
         }
+    }
+}
+
+impl OpenType {
+    /// A column's field, which is most likely the `nth`. It is added if it is new.
+    fn field(&mut self, nth: usize, column: &Column) -> &mut OpenField {
+        let is_other = |field: &OpenField| field.column.place != column.place;
+        if self.fields.get_index(nth).is_some_and(|(_, field)| !is_other(field)) {
+            return &mut self.fields[nth];
+        }
+        // `a_1` can be both a field's name and the first repetition of `a`.
+        let name = distinct_name(&column.name, |name| self.fields.get(name).is_some_and(is_other));
+        self.fields.entry(name).or_insert_with_key(|name| OpenField {
+            column: Column { name: name.clone(), ..column.clone() },
+            values: Tally::default(),
+            shapes: Tally::default(),
+            figures: Figures::default(),
+        })
     }
 }
 

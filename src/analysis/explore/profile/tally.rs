@@ -1,6 +1,7 @@
 //! How often each value occurs: exactly while the values fit in memory, and by estimate after that.
 
-use std::hash::BuildHasher;
+use std::cmp::Reverse;
+use std::hash::{BuildHasher, Hash};
 use std::ops::{Range, RangeInclusive};
 
 use foldhash::quality::FixedState;
@@ -26,11 +27,18 @@ pub struct Frequent {
 
 /// Values are told apart by this alone: among a million, two collide once in 30 million files.
 #[inline]
-pub fn hash(text: &[u8]) -> u64 {
-    FixedState::default().hash_one(text)
+pub fn hash(value: impl Hash) -> u64 {
+    FixedState::default().hash_one(value)
 }
 
-#[derive(Clone)]
+/// A value by its hash, a row of its chunk that has it, and how many do.
+#[derive(Clone, Copy)]
+pub struct Sighting {
+    pub hash: u64,
+    pub row: u32,
+    pub count: u32,
+}
+
 struct Entry {
     hash: u64,
     count: u64,
@@ -39,41 +47,10 @@ struct Entry {
     text: Range<u32>,
 }
 
-/// Values with their counts, in which one may appear more than once.
-#[derive(Default)]
-pub struct Counts {
-    entries: Vec<Entry>,
-    texts: Vec<u8>,
-}
-
-impl Counts {
-    pub fn reserve(&mut self, values: usize) {
-        self.entries.reserve(values);
-    }
-
-    #[inline]
-    pub fn push(&mut self, hash: u64, text: &[u8], count: u64) {
-        self.push_entry(Entry { hash, count, missed: 0, text: 0..0 }, text);
-    }
-
-    /// One byte more than is shown tells that a text was cut.
-    #[inline]
-    fn push_entry(&mut self, entry: Entry, text: &[u8]) {
-        let start = self.texts.len() as u32;
-        self.texts.extend_from_slice(&text[..text.len().min(limits::PROFILED_BYTES + 1)]);
-        self.entries.push(Entry { text: start..self.texts.len() as u32, ..entry });
-    }
-
-    #[inline]
-    fn text(&self, entry: &Entry) -> &[u8] {
-        &self.texts[entry.text.start as usize..entry.text.end as usize]
-    }
-}
-
 #[derive(Default)]
 pub struct Tally {
-    pub counts: Counts,
-    places: HashTable<u32>,
+    entries: HashTable<Entry>,
+    texts: Vec<u8>,
     sketch: Option<Sketch>,
 }
 
@@ -88,48 +65,46 @@ struct Sketch {
 }
 
 impl Tally {
-    #[inline]
-    pub fn add(&mut self, hash: u64, text: &[u8], count: u64) {
-        let entries = &mut self.counts.entries;
-        if let Some(place) = self.places.find(hash, |place| entries[*place as usize].hash == hash) {
-            entries[*place as usize].count += count;
-            return;
-        }
-        let mut missed = 0;
-        if let Some(sketch) = &mut self.sketch {
-            sketch.add(hash);
-            sketch.passed += count;
-            // Values that come in a cycle must not always fall between two samples.
-            if (hash ^ sketch.passed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % SAMPLING >= count {
-                return;
+    /// `write` appends the text of the value in a row. It is asked only of values that are taken up.
+    pub fn add(&mut self, sightings: &[Sighting], write: impl Fn(u32, &mut Vec<u8>)) {
+        for Sighting { hash, row, count } in sightings.iter().copied() {
+            let count = u64::from(count);
+            if let Some(entry) = self.entries.find_mut(hash, |entry| entry.hash == hash) {
+                entry.count += count;
+            } else if self.sketch.as_mut().is_none_or(|sketch| sketch.takes_up(hash, count)) {
+                let missed = self.sketch.as_ref().map_or(0, |sketch| sketch.floor);
+                self.insert(Entry { hash, count, missed, text: 0..0 }, |texts| write(row, texts));
+                if let Some(sketch) = self.sketch.as_ref().filter(|sketch| self.entries.len() > 2 * sketch.followed) {
+                    self.forget(sketch.followed);
+                }
             }
-            missed = sketch.floor;
-        }
-        self.insert(Entry { hash, count, missed, text: 0..0 }, text);
-        if let Some(sketch) = self.sketch.as_ref().filter(|sketch| self.counts.entries.len() > 2 * sketch.followed) {
-            self.forget(sketch.followed);
         }
     }
 
-    fn insert(&mut self, entry: Entry, text: &[u8]) {
-        let (hash, place) = (entry.hash, self.counts.entries.len() as u32);
-        self.counts.push_entry(entry, text);
-        self.places.insert_unique(hash, place, |place| self.counts.entries[*place as usize].hash);
+    fn insert(&mut self, entry: Entry, write: impl FnOnce(&mut Vec<u8>)) {
+        let start = self.texts.len();
+        write(&mut self.texts);
+        // One byte more than is shown tells that a text was cut.
+        if self.texts.len() > start + limits::PROFILED_BYTES {
+            self.texts.truncate(start + limits::PROFILED_BYTES + 1);
+            self.texts.shrink_to(2 * self.texts.len());
+        }
+        let entry = Entry { text: start as u32..self.texts.len() as u32, ..entry };
+        self.entries.insert_unique(entry.hash, entry, |entry| entry.hash);
     }
 
-    pub fn merge(&mut self, counts: &Counts) {
-        counts.entries.iter().for_each(|entry| self.add(entry.hash, counts.text(entry), entry.count));
+    fn text(&self, entry: &Entry) -> &[u8] {
+        &self.texts[entry.text.start as usize..entry.text.end as usize]
     }
 
     pub fn bytes(&self) -> usize {
-        let Counts { entries, texts } = &self.counts;
         let sketch = self.sketch.as_ref().map_or(0, |sketch| sketch.registers.len());
-        sketch + entries.capacity() * size_of::<Entry>() + texts.capacity() + 5 * self.places.capacity()
+        sketch + self.entries.allocation_size() + self.texts.capacity()
     }
 
     /// Turns to estimates, or to fewer values, unless it has few already.
     pub fn shrink_towards(&mut self, bytes: usize) {
-        let held = self.counts.entries.len();
+        let held = self.entries.len();
         let followed = (held * bytes / (4 * self.bytes()).max(1)).clamp(*FOLLOWED.start(), *FOLLOWED.end());
         if held > 2 * followed {
             self.forget(followed);
@@ -138,16 +113,21 @@ impl Tally {
 
     /// Keeps only so many values: those that may be the commonest.
     fn forget(&mut self, followed: usize) {
-        let Tally { mut counts, sketch, .. } = std::mem::take(self);
-        let mut sketch = sketch.unwrap_or_else(|| {
+        let mut old = std::mem::take(self);
+        let mut sketch = old.sketch.take().unwrap_or_else(|| {
             let mut sketch = Sketch { registers: vec![0; 1 << REGISTER_BITS], floor: 0, passed: 0, followed };
-            counts.entries.iter().for_each(|entry| sketch.add(entry.hash));
+            old.entries.iter().for_each(|entry| sketch.add(entry.hash));
             sketch
         });
-        let most = |entry: &Entry| entry.count + entry.missed;
-        let first_lost = counts.entries.select_nth_unstable_by_key(followed, |entry| std::cmp::Reverse(most(entry))).1;
+        let (mut entries, most) = (Vec::from_iter(&old.entries), |entry: &Entry| entry.count + entry.missed);
+        // Ties go by the text's place, as the table's order differs from one kind of processor to another.
+        let (kept, first_lost, _) =
+            entries.select_nth_unstable_by_key(followed, |entry| (Reverse(most(entry)), entry.text.start));
         (sketch.floor, sketch.followed) = (most(first_lost), followed);
-        counts.entries[..followed].iter().for_each(|entry| self.insert(entry.clone(), counts.text(entry)));
+        kept.sort_unstable_by_key(|entry| entry.text.start);
+        for entry in kept {
+            self.insert(Entry { text: 0..0, ..**entry }, |texts| texts.extend_from_slice(old.text(entry)));
+        }
         self.sketch = Some(sketch);
     }
 
@@ -157,19 +137,19 @@ impl Tally {
     }
 
     pub fn distinct(&self) -> u64 {
-        self.sketch.as_ref().map_or(self.counts.entries.len() as u64, Sketch::estimate)
+        self.sketch.as_ref().map_or(self.entries.len() as u64, Sketch::estimate)
     }
 
     pub fn commonest(&self, most: usize) -> Vec<Frequent> {
-        let mut entries = Vec::from_iter(&self.counts.entries);
-        let order = |entry: &&Entry| (std::cmp::Reverse(entry.count), self.counts.text(entry));
+        let mut entries = Vec::from_iter(&self.entries);
+        let order = |entry: &&Entry| (Reverse(entry.count), self.text(entry));
         if entries.len() > most {
             entries.select_nth_unstable_by_key(most, order);
             entries.truncate(most);
         }
         entries.sort_unstable_by_key(order);
         let frequent = |entry: &Entry| {
-            let text = self.counts.text(entry);
+            let text = self.text(entry);
             let whole_characters = text.utf8_chunks().next().map_or("", |chunk| chunk.valid());
             Frequent { text: whole_characters.into(), is_cut: text.len() > limits::PROFILED_BYTES, count: entry.count }
         };
@@ -178,6 +158,15 @@ impl Tally {
 }
 
 impl Sketch {
+    /// Notes a value that the tally does not know, and says whether it is now to be followed.
+    #[inline]
+    fn takes_up(&mut self, hash: u64, count: u64) -> bool {
+        self.add(hash);
+        self.passed += count;
+        // Values that come in a cycle must not always fall between two samples.
+        (hash ^ self.passed.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 32) % SAMPLING < count
+    }
+
     #[inline]
     fn add(&mut self, hash: u64) {
         // The tables use both ends of a hash, and similar texts leave traces in it.
@@ -205,7 +194,7 @@ mod tests {
         let mut tally = Tally::default();
         for number in 0..200_000u64 {
             let text = if number > 150_000 && number % 50 == 0 { "late".into() } else { number.to_string() };
-            tally.add(hash(text.as_bytes()), text.as_bytes(), 1);
+            tally.add(&[Sighting { hash: hash(text.as_bytes()), row: 0, count: 1 }], |_, out| out.extend(text.bytes()));
             if number == 5_000 {
                 assert_eq!((tally.is_exact(), tally.distinct()), (true, 5_001));
                 tally.forget(2_000);
