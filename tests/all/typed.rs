@@ -88,6 +88,16 @@ fn sqlite_tables_join_by_group_ids_and_keep_every_digit() {
 }
 
 #[test]
+fn sqlite_holds_every_row_in_order_however_many_a_statement_takes() {
+    let entries = String::from_iter((0..1_003).map(|row| format!("E|n{row}|{row}||||\n")));
+    let folder = export(&format!("O|a\n{entries}"), "--to sqlite -o out.db");
+    let query = "SELECT count(*) FROM entry WHERE units = rowid - 1 AND note = 'n' || units AND amount IS NULL";
+    let found: i64 =
+        rusqlite::Connection::open(folder.path("out.db")).unwrap().query_row(query, [], |row| row.get(0)).unwrap();
+    assert_eq!(found, 1_003);
+}
+
+#[test]
 fn a_sheet_keeps_as_text_what_a_spreadsheet_would_change() {
     let long = format!("O|{}\n", "x".repeat(40_000));
     let folder = export(&(ROWS.to_string() + &long), "--to xlsx -o out.xlsx");
@@ -96,6 +106,7 @@ fn a_sheet_keeps_as_text_what_a_spreadsheet_would_change() {
     let texts = ["007", "=1+1", "12345678901234567890.5", "1850-01-01"].map(|text| format!("<t>{text}</t>"));
     let numbers = ["-5", "12.5", "46027", "46027.4375"].map(|number| format!("<v>{number}</v>"));
     texts.iter().chain(&numbers).for_each(|part| assert!(sheet.contains(part), "{part} in {sheet}"));
+    assert!(!sheet.contains(r#"r="F2"><v>"#), "a date has no style in {sheet}");
     assert!(sheet.contains(r#"state="frozen""#) && !sheet.contains("<f>"));
     assert_eq!(folder.read("rejected.txt"), format!("E|x|bad||||\n{long}"));
 }

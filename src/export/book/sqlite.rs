@@ -4,20 +4,29 @@ use anyhow::Result;
 use rusqlite::types::Null;
 use rusqlite::{Connection, OpenFlags};
 
-use super::Book;
+use super::{Block, Book, Datum};
 use crate::export::files::Destination;
 use crate::export::output::Output;
 use crate::export::table::{Column, Form};
+use crate::limits;
 use crate::value::Value;
 use crate::value::text::distinct_name;
 
 /// A file that fails is thrown away, so it needs no journal; and rows only go on the end, so little cache.
-const START: &str = "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 32; BEGIN";
+const START: &str =
+    "PRAGMA page_size = 16384; PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = 256; BEGIN";
+/// A statement adds about this many values, since starting one costs as much as a row.
+const STATEMENT_VALUES: usize = 100;
 
 pub struct Database {
     connection: Connection,
-    /// Each table's name, and the statement that adds a row to it.
-    tables: Vec<(String, String)>,
+    tables: Vec<Table>,
+}
+
+struct Table {
+    name: String,
+    /// The statements that add several rows and one, each with its number of values.
+    inserts: [(String, usize); 2],
 }
 
 fn quoted(name: &str) -> String {
@@ -26,43 +35,57 @@ fn quoted(name: &str) -> String {
 
 impl Book for Database {
     const MOST_COLUMNS: usize = 2000;
+    type Number = i64;
+
+    #[inline]
+    fn number(value: &Value, form: Form) -> Option<i64> {
+        value.as_number().filter(|_| form == Form::Integer)?.to_i64()
+    }
 
     fn create(output: &Output, destination: &mut Destination) -> Result<Database> {
         let path = std::path::absolute(destination.create_by_name(output)?)?;
         let connection =
             Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
         connection.execute_batch(START)?;
+        connection.set_prepared_statement_cache_capacity(2 * limits::OUTPUTS);
         Ok(Database { connection, tables: Vec::new() })
     }
 
     fn add_table(&mut self, name: &str, columns: &[Column]) -> Result<()> {
         let is_reserved = name.to_ascii_lowercase().starts_with("sqlite_");
         let name = if is_reserved { format!("_{name}") } else { name.into() };
-        let name = distinct_name(&name, |name| self.tables.iter().any(|(taken, _)| taken.eq_ignore_ascii_case(name)));
+        let name = distinct_name(&name, |name| self.tables.iter().any(|taken| taken.name.eq_ignore_ascii_case(name)));
         let declared = columns.iter().map(|column| {
             format!("{} {}", quoted(&column.name), if column.form == Form::Integer { "INTEGER" } else { "TEXT" })
         });
         self.connection
             .execute(&format!("CREATE TABLE {} ({})", quoted(&name), Vec::from_iter(declared).join(", ")), [])?;
-        let insert = format!("INSERT INTO {} VALUES ({})", quoted(&name), vec!["?"; columns.len()].join(","));
-        self.tables.push((name, insert));
+        let row = format!("({})", vec!["?"; columns.len()].join(","));
+        let insert = |rows: usize| {
+            (
+                format!("INSERT INTO {} VALUES {}", quoted(&name), vec![row.as_str(); rows].join(",")),
+                rows * columns.len(),
+            )
+        };
+        let inserts = [STATEMENT_VALUES.div_ceil(columns.len()), 1].map(insert);
+        self.tables.push(Table { name, inserts });
         Ok(())
     }
 
-    fn add_rows(&mut self, table: usize, columns: &[Column], values: &[Value]) -> Result<()> {
-        let mut insert = self.connection.prepare_cached(&self.tables[table].1)?;
-        for row in values.chunks(columns.len()) {
-            for ((value, column), place) in row.iter().zip(columns).zip(1usize..) {
-                match value {
-                    Value::Null | Value::Unreadable => insert.raw_bind_parameter(place, Null),
-                    Value::Number(number) if column.form == Form::Integer => {
-                        insert.raw_bind_parameter(place, number.to_i64())
-                    }
-                    Value::Text(text) => insert.raw_bind_parameter(place, &**text),
-                    value => insert.raw_bind_parameter(place, value.to_string()),
-                }?;
+    fn add_rows(&mut self, table: usize, _: &[Column], rows: &Block<i64>) -> Result<()> {
+        let mut rest = &rows.data[..];
+        for (statement, values) in &self.tables[table].inserts {
+            let mut insert = self.connection.prepare_cached(statement)?;
+            while let Some(data) = rest.split_off(..*values) {
+                for (datum, place) in data.iter().zip(1usize..) {
+                    match datum {
+                        Datum::Null => insert.raw_bind_parameter(place, Null),
+                        Datum::Number(number) => insert.raw_bind_parameter(place, number),
+                        Datum::Text(range) => insert.raw_bind_parameter(place, &rows.text[range.clone()]),
+                    }?;
+                }
+                insert.raw_execute()?;
             }
-            insert.raw_execute()?;
         }
         Ok(())
     }

@@ -3,9 +3,9 @@
 use std::io::{BufWriter, Write};
 
 use anyhow::Result;
-use rust_xlsxwriter::{Format, Workbook, Worksheet};
+use rust_xlsxwriter::{Format, Workbook};
 
-use super::Book;
+use super::{Block, Book, Datum};
 use crate::export::files::Destination;
 use crate::export::output::Output;
 use crate::export::stream::Stream;
@@ -26,6 +26,8 @@ const FIRST_DAY: i32 = 61;
 const NANOS_A_SECOND: i64 = 1_000_000_000;
 /// With more text than this, a sheet may pass the 4 GiB of a plain zip archive.
 const LARGE_BYTES: usize = 512 << 20;
+/// At the usual level, 6, packing takes half of an export's time.
+const PACKING_LEVEL: u8 = 2;
 
 pub struct Spreadsheet {
     workbook: Workbook,
@@ -43,6 +45,25 @@ struct Place {
     row: u32,
     /// Roughly, in this sheet.
     bytes: usize,
+}
+
+/// How a number is shown.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    Decimals(u8),
+    Moment(MomentKind),
+}
+
+impl Style {
+    /// That of nearly every number in a column.
+    fn usual(form: Form) -> Option<Style> {
+        match form {
+            Form::Integer => Some(Style::Decimals(0)),
+            Form::Decimal { scale, .. } => (scale <= DECIMALS).then_some(Style::Decimals(scale)),
+            Form::Moment(kind) => Some(Style::Moment(kind)),
+            Form::Text => None,
+        }
+    }
 }
 
 struct Styles {
@@ -65,7 +86,12 @@ fn sheet_name(name: &str) -> String {
 /// `None` if a spreadsheet would round it.
 fn as_float(number: Decimal) -> Option<f64> {
     let is_kept = number.trimmed_to(0).units().unsigned_abs() < 10u128.pow(DIGITS) && number.scale() <= DECIMALS;
-    is_kept.then(|| number.to_string().parse().ok())?
+    match number.scale() {
+        _ if !is_kept => None,
+        // Dividing gives the nearest float while both sides are exact.
+        scale if u32::from(scale) <= DIGITS => Some(number.trimmed_to(0).to_f64()),
+        _ => number.to_string().parse().ok(),
+    }
 }
 
 /// In days; `None` if a spreadsheet would not show it as it is.
@@ -88,18 +114,11 @@ impl Styles {
         }
     }
 
-    fn write(&self, sheet: &mut Worksheet, row: u32, column: u16, value: &Value) -> Result<()> {
-        let number = match value {
-            Value::Null | Value::Unreadable => return Ok(()),
-            Value::Number(number) => as_float(*number).map(|float| (float, &self.numbers[usize::from(number.scale())])),
-            Value::Moment(moment) => as_serial(*moment).map(|serial| (serial, &self.moments[moment.kind() as usize])),
-            Value::Text(_) | Value::Bool(_) => None,
-        };
-        match number {
-            Some((number, style)) => sheet.write_number_with_format(row, column, number, style)?,
-            None => sheet.write_string(row, column, value.to_string())?,
-        };
-        Ok(())
+    fn format(&self, style: Style) -> &Format {
+        match style {
+            Style::Decimals(scale) => &self.numbers[usize::from(scale)],
+            Style::Moment(kind) => &self.moments[kind as usize],
+        }
     }
 }
 
@@ -115,6 +134,9 @@ impl Spreadsheet {
             // A number or a date that is wider than its column shows as ####.
             let least = if column.form == Form::Integer { 12 } else { 20 };
             sheet.set_column_width(place, (column.name.chars().count() + 2).clamp(least, 60) as f64)?;
+            if let Some(style) = Style::usual(column.form) {
+                sheet.set_column_format(place, self.styles.format(style))?;
+            }
             sheet.write_string_with_format(0, place, &column.name, &Format::new().set_bold())?;
         }
         Ok(Place { name: table.into(), sheet: taken.len() - 1, row: 1, bytes: 0 })
@@ -123,6 +145,17 @@ impl Spreadsheet {
 
 impl Book for Spreadsheet {
     const MOST_COLUMNS: usize = 1 << 14;
+    /// With its style, unless that is its column's. The library is slow to look one up.
+    type Number = (f64, Option<Style>);
+
+    fn number(value: &Value, form: Form) -> Option<Self::Number> {
+        let (number, style) = match value {
+            Value::Number(number) => (as_float(*number)?, Style::Decimals(number.scale())),
+            Value::Moment(moment) => (as_serial(*moment)?, Style::Moment(moment.kind())),
+            _ => return None,
+        };
+        Some((number, Some(style).filter(|style| Some(*style) != Style::usual(form))))
+    }
 
     fn create(output: &Output, destination: &mut Destination) -> Result<Spreadsheet> {
         let stream = destination.create(output)?;
@@ -141,16 +174,23 @@ impl Book for Spreadsheet {
         Ok(())
     }
 
-    fn add_rows(&mut self, table: usize, columns: &[Column], values: &[Value]) -> Result<()> {
-        for row in values.chunks(columns.len()) {
+    fn add_rows(&mut self, table: usize, columns: &[Column], rows: &Block<Self::Number>) -> Result<()> {
+        for row in rows.data.chunks(columns.len()) {
             if self.tables[table].row == self.sheet_rows {
                 self.tables[table] = self.add_sheet(&self.tables[table].name.clone(), columns)?;
             }
             let place = &mut self.tables[table];
             let sheet = self.workbook.worksheet_from_index(place.sheet)?;
-            for (value, column) in row.iter().zip(0..) {
-                self.styles.write(sheet, place.row, column, value)?;
-                place.bytes += 16 + if let Value::Text(text) = value { text.len() } else { 0 };
+            for (datum, column) in row.iter().zip(0..) {
+                match datum {
+                    Datum::Null => continue,
+                    Datum::Number((number, None)) => sheet.write_number(place.row, column, *number),
+                    Datum::Number((number, Some(style))) => {
+                        sheet.write_number_with_format(place.row, column, *number, self.styles.format(*style))
+                    }
+                    Datum::Text(range) => sheet.write_string(place.row, column, &rows.text[range.clone()]),
+                }?;
+                place.bytes += 16 + if let Datum::Text(range) = datum { range.len() } else { 0 };
             }
             place.row += 1;
             if place.bytes > LARGE_BYTES {
@@ -162,7 +202,7 @@ impl Book for Spreadsheet {
 
     fn finish(mut self) -> Result<()> {
         let mut stream = BufWriter::new(self.stream);
-        self.workbook.save_to_writer(&mut stream)?;
+        self.workbook.set_zip_compression_level(PACKING_LEVEL).save_to_writer(&mut stream)?;
         Ok(stream.flush()?)
     }
 }
@@ -179,8 +219,9 @@ mod tests {
         let columns = [Column::line()];
         book.add_table("a/b", &columns).unwrap();
         book.add_table("History", &columns).unwrap();
-        book.add_rows(0, &columns, &[1, 2, 3, 4, 5].map(Value::from)).unwrap();
-        let names = Vec::from_iter(book.workbook.worksheets().iter().map(Worksheet::name));
+        let rows = Block { data: vec![Datum::Number((1.0, None)); 5], text: String::new() };
+        book.add_rows(0, &columns, &rows).unwrap();
+        let names = Vec::from_iter(book.workbook.worksheets().iter().map(|sheet| sheet.name()));
         assert_eq!(names, ["a_b", "History_2", "a_b_2", "a_b_3"]);
         assert_eq!((book.tables[0].sheet, book.tables[0].row), (3, 2));
     }
