@@ -225,6 +225,46 @@ fn a_hash_total_is_found_where_fields_touch() {
     inferred(rows(5, batch)).finds(&[]).says(&["count(type_6)", "sum(type_6.number_2) % 100000000"]);
 }
 
+/// Accounts that each open at one balance and close at another, which is a cent out in the sixth.
+fn statements(open: fn(i64) -> String, entry: fn(usize, i64) -> String, close: fn(i64) -> String) -> String {
+    rows(9, |account| {
+        let opening = amount(account + 40) as i64 * 7 - 300_000;
+        let moves = Vec::from_iter((0..(account + 2) % 4).map(|nth| amount(account * 5 + nth) as i64 - 40_000));
+        let entries = moves.iter().enumerate().map(|(nth, cents)| entry(account * 5 + nth, *cents));
+        let closing = opening + moves.iter().sum::<i64>() + i64::from(account == 5);
+        format!("{}{}{}", open(opening), String::from_iter(entries), close(closing).trim_end())
+    })
+}
+
+#[test]
+fn a_closing_balance_is_the_opening_one_plus_a_sum() {
+    fn pointed(cents: i64) -> String {
+        format!("{:.2}", cents as f64 / 100.0)
+    }
+    fn punched(cents: i64) -> String {
+        let last = if cents < 0 { b"}JKLMNOPQR" } else { b"{ABCDEFGHI" }[(cents.abs() % 10) as usize];
+        format!("{:010}{}", cents.abs() / 10, char::from(last))
+    }
+    let delimited = statements(
+        |cents| format!("OPEN,EUR,{}\n", pointed(cents)),
+        |number, cents| format!("MOVE,{},{},card\n", name(number), pointed(cents)),
+        |cents| format!("CLOSE,{}\n", pointed(cents)),
+    );
+    // Here a reference runs into each amount.
+    let fixed = statements(
+        |cents| format!("OPN EUR  {}\n", punched(cents)),
+        |number, cents| format!("MOV {:12}{:05}{}\n", name(number), number * 1237 % 99_991, punched(cents)),
+        |cents| format!("CLS {}\n", punched(cents)),
+    );
+    for (text, equals) in
+        [(delimited, "OPEN.column_3 + sum(MOVE.column_3)"), (fixed, "OPN.number_10 + sum(MOV.number_22)")]
+    {
+        let found = inferred(text);
+        found.says(&[equals, r#"name = "balance""#]);
+        assert_eq!(found.report["control_counts"], json!({ "passed": 8, "failed": 1, "not_checked": 0 }));
+    }
+}
+
 #[test]
 fn untagged_rows_may_stand_between_a_header_and_a_trailer() {
     let details = rows(30, |number| format!("{}|{}|{}.50", 1000 + amount(number), name(number), number));

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::dates;
-use super::sample::{Class, Line, spread};
+use super::sample::{Class, Line, overlap, spread};
 use super::tally::{share, tally};
 use crate::value::{NumberFormat, Storage};
 
@@ -24,7 +24,7 @@ pub fn guess(lines: &[&Line], size: usize, known: &[Range<usize>]) -> Vec<Range<
     let mut whole = known.to_vec();
     if size <= LONGEST {
         for span in rows.packed().into_iter().chain(dates::find(&rows.lines, size)) {
-            if whole.iter().all(|other| other.end <= span.start || span.end <= other.start) {
+            if whole.iter().all(|other| !overlap(other, &span)) {
                 whole.push(span);
             }
         }

@@ -174,7 +174,10 @@ fn try_place(
     for (_, rows) in &types {
         let profile = Profile::of(rows.iter().map(|index| lines[*index]));
         match kinds.iter_mut().find(|(kind, _)| !differ(kind, &profile)) {
-            Some((kind, codes)) => (kind.absorb(&profile), *codes += 1).0,
+            Some((kind, codes)) => {
+                kind.absorb(&profile);
+                *codes += 1;
+            }
             None => kinds.push((profile, 1)),
         }
     }

@@ -1,4 +1,4 @@
-//! Which fields of a header or trailer state a count, a sum or a hash total, and of what.
+//! Which fields of a header or trailer state a count, a sum, a hash total or a closing balance, and of what.
 //!
 //! Every number in such a record is compared with every [measure](super::measures) of its group. The matches are
 //! taken from the least likely by chance down, as long as they do not overlap.
@@ -11,7 +11,7 @@ use foldhash::HashMap;
 
 use super::census;
 use super::fields::Field;
-use super::groups::{Group, Order, Part};
+use super::groups::{Group, Item, Order, Part};
 use super::measures::{self, Figure, Measure, Total};
 use super::sample::{Line, spread};
 use super::tally::{share, tally};
@@ -20,12 +20,16 @@ use crate::record::Reader;
 const INSTANCES: usize = 60;
 /// A control must match in one of the first few instances to be tried on the rest.
 const PROBED: usize = 4;
+/// How many of a header's numbers are tried as an opening balance.
+const OPENINGS: usize = 12;
 /// The digits that a hash total may keep.
 const HASH_DIGITS: std::ops::RangeInclusive<u32> = 6..=15;
 
 pub struct Control {
     pub figure: Figure,
     pub total: Total,
+    /// The header's number that the total is added to.
+    pub opening: Option<Figure>,
     /// It holds only this many of the total's last digits.
     pub kept_digits: Option<u32>,
     pub matches: usize,
@@ -43,6 +47,11 @@ impl Control {
 
     pub fn summed(&self) -> Option<&Figure> {
         if let Total::Sum(figure, _) = &self.total { Some(figure) } else { None }
+    }
+
+    /// Every place that it needs to be a field.
+    pub fn figures(&self) -> impl Iterator<Item = &Figure> {
+        [&self.figure].into_iter().chain(self.summed()).chain(&self.opening)
     }
 }
 
@@ -62,81 +71,67 @@ impl Search<'_> {
             Figure::all(index, &Vec::from_iter(of.lines(lines)), &self.fields[index], of.code.as_ref())
         };
         let figures: Vec<Vec<Figure>> = types.iter().enumerate().map(figures).collect();
-        let mut found: Vec<Control> = Vec::new();
-        for group in outermost.all().into_iter().rev() {
-            let ends =
-                [group.items.last(), group.items.first()].into_iter().flatten().filter_map(|item| match &item.part {
-                    Part::Records(only)
-                        if only.len() == 1
-                            && (!item.repeats
-                                || 2 * types[only[0]].rows.len() < 5 * group.instances.len()
-                                    && group.instances.len() > 2) =>
-                    {
-                        Some(only[0])
-                    }
-                    _ => None,
-                });
-            let ends: Vec<usize> = tally(ends).into_keys().collect();
-            let whole: Vec<Range<usize>> =
-                group.instances.iter().filter(|rows| self.order.is_unbroken(rows)).cloned().collect();
-            let is_large_file = whole.is_empty() && group.name == "file";
-            let instances: Vec<Range<usize>> =
-                if is_large_file { group.instances.clone() } else { spread(&whole, INSTANCES).cloned().collect() };
-            let holders: Vec<Holder> =
-                ends.iter().map(|of| Holder::new(self.order, *of, &figures[*of], &instances)).collect();
-            if instances.is_empty() || holders.iter().all(|holder| holder.figures.is_empty()) {
-                continue;
-            }
-            let mut measures = measures::counts(self.order, group, &instances);
-            let mut summed = group.types();
-            summed.retain(|of| !ends.contains(of));
-            summed.sort_by_key(|of| Reverse(types[*of].rows.len()));
-            measures.extend(
-                summed
-                    .iter()
-                    .flat_map(|of| measures::sums(self.order, *of, &figures[*of], &self.fields[*of], &instances)),
-            );
-            if is_large_file {
-                let stated = holders.iter().flat_map(|holder| {
-                    holder
-                        .figures
-                        .iter()
-                        .filter(|(figure, _)| holder.is_plausible(figure))
-                        .filter_map(|(_, values)| values[0])
-                });
-                measures = census::take(self.reader, self.scale, measures, &Vec::from_iter(stated));
-            }
-            for holder in holders {
-                let is_trailer = group.items.len() > 1
-                    && !matches!(&group.items[0].part, Part::Records(first) if *first == [holder.of]);
-                holder.controls(&measures, is_trailer).into_iter().for_each(|control| add(&mut found, control));
-                if instances.len() == 1 && is_trailer {
-                    holder.near_misses(&measures).into_iter().for_each(|control| add(&mut found, control));
-                }
-                holder.widen(&mut found);
-            }
-        }
+        let mut found = Vec::new();
+        outermost.all().into_iter().rev().for_each(|group| self.search(group, &figures, &mut found));
         found
+    }
+
+    /// The types that close and open a group, in that order.
+    fn ends(&self, group: &Group) -> Vec<usize> {
+        let count = group.instances.len();
+        let end = |item: &Item| match &item.part {
+            Part::Records(types) if types.len() == 1 => {
+                let seldom_repeats = count > 2 && 2 * self.order.types[types[0]].rows.len() < 5 * count;
+                (!item.repeats || seldom_repeats).then_some(types[0])
+            }
+            _ => None,
+        };
+        tally([group.items.last(), group.items.first()].into_iter().flatten().filter_map(end)).into_keys().collect()
+    }
+
+    /// Adds the controls of one group. `figures` are by type.
+    fn search(&self, group: &Group, figures: &[Vec<Figure>], found: &mut Vec<Control>) {
+        let whole = Vec::from_iter(group.instances.iter().filter(|rows| self.order.is_unbroken(rows)).cloned());
+        let is_large_file = whole.is_empty() && group.name == "file";
+        let instances =
+            if is_large_file { group.instances.clone() } else { spread(&whole, INSTANCES).cloned().collect() };
+        let ends = self.ends(group);
+        let holders = Vec::from_iter(ends.iter().map(|of| Holder::new(self.order, *of, &figures[*of], &instances)));
+        if instances.is_empty() || holders.iter().all(|holder| holder.figures.is_empty()) {
+            return;
+        }
+        let mut measures = measures::counts(self.order, group, &instances);
+        let mut summed = group.types();
+        summed.retain(|of| !ends.contains(of));
+        summed.sort_by_key(|of| Reverse(self.order.types[*of].rows.len()));
+        for of in summed {
+            measures.extend(measures::sums(self.order, of, &figures[of], &self.fields[of], &instances));
+        }
+        if is_large_file {
+            let stated = Vec::from_iter(holders.iter().flat_map(Holder::plausible_values));
+            measures = census::take(self.reader, self.scale, measures, &stated);
+        }
+        for (place, holder) in holders.iter().enumerate() {
+            let is_trailer =
+                group.items.len() > 1 && !matches!(&group.items[0].part, Part::Records(first) if *first == [holder.of]);
+            let mut controls = holder.controls(&measures, is_trailer);
+            controls.extend(holders.get(place + 1).into_iter().flat_map(|header| holder.balances(header, &measures)));
+            if instances.len() == 1 && is_trailer {
+                controls.extend(holder.near_misses(&measures));
+            }
+            controls.into_iter().for_each(|control| add(found, control));
+            holder.widen(found);
+        }
     }
 }
 
 /// Keeps a control unless it needs other field boundaries than one before it, or states the same again.
 fn add(found: &mut Vec<Control>, control: Control) {
-    let is_count = |control: &Control| control.summed().is_none();
     let clashes = |other: &Control| {
-        let is_recut =
-            |a: Option<&Figure>, b: Option<&Figure>| a.zip(b).is_some_and(|(a, b)| a.overlaps(b) && a.span != b.span);
-        let is_same_record = other.figure.of == control.figure.of;
-        other.figure.overlaps(&control.figure)
-            || is_recut(other.summed(), control.summed())
-            || is_recut(Some(&other.figure), control.summed())
-            || is_recut(other.summed(), Some(&control.figure))
-            || is_same_record && other.total == control.total
-            || is_same_record && control.is_near_miss() && is_count(other) && is_count(&control)
-            || is_same_record
-                && control.is_near_miss()
-                && other.summed().is_some()
-                && other.summed() == control.summed()
+        let is_recut = other.figures().any(|a| control.figures().any(|b| a.overlaps(b) && a.span != b.span));
+        let is_same = other.total == control.total && other.opening == control.opening
+            || control.is_near_miss() && other.summed() == control.summed();
+        is_recut || other.figure.overlaps(&control.figure) || other.figure.of == control.figure.of && is_same
     };
     if !found.iter().any(clashes) {
         found.push(control);
@@ -179,13 +174,13 @@ impl<'a> Holder<'a> {
             let is_own = found[index].figure.of == self.of && found[index].kept_digits.is_none();
             let is_free = |span: &Range<usize>| {
                 let before = Figure { span: span.start..found[index].figure.span.start, ..found[index].figure.clone() };
-                let mut others = found.iter().flat_map(|other| [Some(&other.figure), other.summed()]).flatten();
+                let mut others = found.iter().flat_map(Control::figures);
                 self.lines.iter().all(|line| line.raw(&before.span).bytes().all(|byte| byte == b'0'))
                     && !others.any(|other| other.overlaps(&before))
             };
             let Range { start, end } = found[index].figure.span;
             let is_summed =
-                found.iter().any(|other| other.summed().is_some_and(|summed| summed.overlaps(&found[index].figure)));
+                found.iter().flat_map(|other| other.figures().skip(1)).any(|read| read.overlaps(&found[index].figure));
             let wider = self
                 .figures
                 .iter()
@@ -195,6 +190,31 @@ impl<'a> Holder<'a> {
                 found[index].figure.span = span.clone();
             }
         }
+    }
+
+    /// What it states in the first instance.
+    fn plausible_values(&self) -> impl Iterator<Item = i128> {
+        self.figures.iter().filter(|(figure, _)| self.is_plausible(figure)).filter_map(|(_, values)| values[0])
+    }
+
+    /// Its fields that are one of the header's plus a sum, the best first. Their differences are tried as any
+    /// stated total is.
+    fn balances(&self, header: &Holder, measures: &[Measure]) -> Vec<Control> {
+        let sums =
+            measures.iter().filter(|measure| matches!(&measure.total, Total::Sum(of, None) if !of.is_inner_digits()));
+        let mut balances = Vec::new();
+        for (opening, before) in header.figures.iter().filter(|(figure, _)| figure.edges == 2).take(OPENINGS) {
+            let closings = self.figures.iter().filter(|(own, _)| own.edges == 2 && own.decimals == opening.decimals);
+            let change = |(after, before): (&Option<i128>, &Option<i128>)| (*after)?.checked_sub((*before)?);
+            let figures = closings.map(|(closing, after)| (*closing, after.iter().zip(before).map(change).collect()));
+            let changes = Holder { of: self.of, lines: self.lines.clone(), figures: figures.collect() };
+            let found = changes.controls(sums.clone(), true).into_iter().filter(|found| found.kept_digits.is_none());
+            balances.extend(found.map(|control| Control { opening: Some((*opening).clone()), ..control }));
+        }
+        // Where the amounts could start at several places, they are likeliest as wide as the balance.
+        let width = |figure: Option<&Figure>| figure.map(|figure| figure.span.len());
+        balances.sort_by_key(|found| (Reverse(found.matches), width(found.summed()) != width(found.opening.as_ref())));
+        balances
     }
 
     /// Inside a run of digits, a number starts with zeros, and ends at an edge or has zeros to spare.
@@ -223,7 +243,7 @@ impl<'a> Holder<'a> {
     }
 
     /// The best first.
-    fn controls(&self, measures: &[Measure], is_trailer: bool) -> Vec<Control> {
+    fn controls<'m>(&self, measures: impl IntoIterator<Item = &'m Measure>, is_trailer: bool) -> Vec<Control> {
         let mut by_value: HashMap<(usize, i128), Vec<usize>> = HashMap::default();
         for (index, (_, values)) in self.figures.iter().enumerate() {
             let probed =
@@ -252,6 +272,7 @@ impl<'a> Holder<'a> {
                     let control = Control {
                         figure: (*figure).clone(),
                         total: measure.total.clone(),
+                        opening: None,
                         kept_digits,
                         matches,
                         instances,
@@ -333,6 +354,7 @@ impl<'a> Holder<'a> {
                 let control = Control {
                     figure: (*figure).clone(),
                     total: measure.total.clone(),
+                    opening: None,
                     kept_digits: None,
                     matches: 0,
                     instances: 1,

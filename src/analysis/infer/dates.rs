@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use super::sample::{Class, Line, spread};
+use super::sample::{Class, Line, overlap, spread};
 use super::tally::share;
 use crate::layout::spec::FieldType;
 use crate::value::{MomentFormat, MomentKind};
@@ -126,7 +126,7 @@ pub fn find(lines: &[&Line], size: usize) -> Vec<Range<usize>> {
             let values =
                 || some.iter().map(|line| line.value(&span)).filter(|value| value.bytes().any(|byte| byte != b'0'));
             let reads = |value: &str| value.len() == width && format.reads(value, some.len());
-            let is_free = || spans.iter().all(|other| other.end <= span.start || span.end <= other.start);
+            let is_free = || spans.iter().all(|other| !overlap(other, &span));
             if values().take(2).any(reads)
                 && is_free()
                 && share(values(), reads) > 0.9

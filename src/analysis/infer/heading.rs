@@ -71,7 +71,7 @@ fn above_columns(lines: &[Line], size: usize) -> Heading {
 }
 
 /// The evidence that a row names the columns of those below it.
-pub fn column_names(head: &Line, body: &[Line]) -> Option<String> {
+fn column_names(head: &Line, body: &[Line]) -> Option<String> {
     let body: Vec<&Line> = spread(body, 500).collect();
     let (mut unlike, mut like, mut recurs, mut apart) = (0, 0, 0, 0);
     for (column, name) in head.columns().enumerate().filter(|(_, name)| !name.is_empty()) {

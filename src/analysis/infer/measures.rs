@@ -5,9 +5,9 @@ use std::ops::Range;
 use super::fields::{self, Field};
 use super::groups::{Group, Order};
 use super::numbers::{self, Verdict};
-use super::sample::{Class, Line, spread};
-use super::tally::{share, tally};
-use crate::value::NumberFormat;
+use super::sample::{Class, Line, overlap, spread};
+use super::tally::{commonest, share, tally};
+use crate::value::{NumberFormat, Sign};
 
 /// The most digits in a number that is looked for inside a run of them.
 const WIDEST: usize = 18;
@@ -37,7 +37,22 @@ impl Figure {
     }
 
     pub fn overlaps(&self, other: &Figure) -> bool {
-        self.of == other.of && self.span.start < other.span.end && other.span.start < self.span.end
+        self.of == other.of && overlap(&self.span, &other.span)
+    }
+
+    /// Where its sign closes it, a number may start anywhere in the digits before that.
+    fn tails(&self, lines: &[&Line]) -> Vec<Figure> {
+        let is_closed = matches!(self.format.sign, Sign::Overpunch | Sign::Trailing) && !lines[0].is_delimited();
+        let lengths = lines.iter().filter(|_| is_closed).map(|line| line.raw(&self.span).trim_end().len());
+        let Some((length, _)) = commonest(lengths) else { return Vec::new() };
+        let end = self.span.start + length;
+        let tail = |width: usize| Figure { span: end - width..end, edges: 1, ..self.clone() };
+        (4..length.min(WIDEST + 1)).rev().map(tail).collect()
+    }
+
+    /// Whether it is a run of bare digits inside a field, so that its sum follows from those of its positions.
+    pub fn is_inner_digits(&self) -> bool {
+        self.edges < 2 && self.format.sign == Sign::Leading
     }
 
     /// Its fields that are numbers and, as fields may touch, every other stretch of a run of digits.
@@ -64,6 +79,7 @@ impl Figure {
             Some(Figure { of, span: field.span.clone(), format, decimals, edges: 2 })
         });
         let mut figures: Vec<Figure> = whole.collect();
+        figures.extend(Vec::from_iter(figures.iter().flat_map(|figure| figure.tails(&some))));
         let size = fields.last().map_or(0, |field| field.span.end).min(POSITIONS);
         let is_digit = |at: usize| {
             !code.is_some_and(|code| code.contains(&at))
@@ -182,14 +198,14 @@ pub fn sums(
     let filters: Vec<Option<(Range<usize>, String)>> = [None].into_iter().chain(flags.take(6)).collect();
 
     let mut measures = Vec::new();
-    for figure in figures.iter().filter(|figure| figure.edges < 2 && figure.span.len() > 2) {
+    for figure in figures.iter().filter(|figure| figure.is_inner_digits() && figure.span.len() > 2) {
         let sum = |sums: &[u32; POSITIONS]| {
             sums[figure.span.clone()].iter().fold(0, |sum, digits| sum * 10 + i128::from(*digits))
         };
         measures
             .push(Measure { total: Total::Sum(figure.clone(), None), values: digit_sums.iter().map(sum).collect() });
     }
-    for figure in figures.iter().filter(|figure| figure.edges == 2).take(40) {
+    for figure in figures.iter().filter(|figure| !figure.is_inner_digits()).take(60) {
         let read = |lines: &Vec<&Line>| {
             Vec::from_iter(lines.iter().map(|line| figure.read(line.value(&figure.span)).unwrap_or(0)))
         };

@@ -9,7 +9,7 @@
 //! | `codes`, `profile`, `types`, `sizes` | the type code's place, the types and their sizes |
 //! | `boundaries`, `fields`, `dates`, `numbers` | the fields and their types |
 //! | `groups` | what belongs together |
-//! | `measures`, `census`, `controls` | counts, sums and hash totals |
+//! | `measures`, `census`, `controls` | counts, sums, hash totals and balances |
 //!
 //! Positions count from 0 until they are written into the draft. `docs/inference.md` gives the rules for users.
 
@@ -19,7 +19,7 @@ mod codes;
 mod controls;
 mod dates;
 mod delimiter;
-mod encoding;
+pub(super) mod encoding;
 mod fields;
 mod framing;
 mod groups;

@@ -57,7 +57,7 @@ impl Records<'_> {
                 scale: if figure.decimals == 0 { decimals.into() } else { 0 },
                 ..figure.format
             };
-            let own = [Some(&control.figure), control.summed()].into_iter().flatten().filter(|figure| figure.of == of);
+            let own = control.figures().filter(|figure| figure.of == of);
             numbers.extend(own.map(|figure| (&figure.span, format(figure))));
             if let Total::Sum(summed, Some((span, _))) = &control.total {
                 flags.extend((summed.of == of).then(|| span.clone()));
@@ -119,6 +119,7 @@ impl Records<'_> {
         let word = match (control.map(|control| (&control.total, control.kept_digits)), field.spec.kind) {
             _ if self.is_delimited && names.is_some() => "column",
             _ if self.types[of].code.as_ref() == Some(&field.span) => return "code".into(),
+            _ if control.is_some_and(|control| control.opening.is_some()) => return "balance".into(),
             (Some((_, Some(_))), _) => return "hash".into(),
             (Some((Total::Sum(..), _)), _) => return "total".into(),
             (Some(_), _) => return "count".into(),
@@ -157,7 +158,11 @@ impl Records<'_> {
                     None => String::new(),
                 };
                 let kept = control.kept_digits.map(|digits| format!(" % {}", 10u64.pow(digits))).unwrap_or_default();
-                format!("sum({}.{}{filter}){kept}", record(&summed.of), field(summed.of, &summed.span)?)
+                let opening = match &control.opening {
+                    Some(Figure { of, span, .. }) => format!("{}.{} + ", record(of), field(*of, span)?),
+                    None => String::new(),
+                };
+                format!("{opening}sum({}.{}{filter}){kept}", record(&summed.of), field(summed.of, &summed.span)?)
             }
         })
     }

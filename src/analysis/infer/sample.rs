@@ -188,6 +188,10 @@ pub fn records(rows: &Rows) -> impl Iterator<Item = Row<'_>> {
     (0..rows.len()).map(|index| rows.row(index, &Alone)).filter(|row| row.kind().is_data())
 }
 
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
 /// At most `most` of the items, evenly spread, in their order.
 pub fn spread<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> + Clone {
     let taken = items.len().min(most);
