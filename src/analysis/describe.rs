@@ -1,9 +1,13 @@
 //! One finding in words: where it is, what was expected and what was found.
 
 use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use crate::layout::Field;
-use crate::record::{Fault, Flaw, Row};
+use crate::record::{Alone, Fault, Flaw, Reader, Row, Rows};
+use crate::scan::Finding;
 use crate::value::Value;
 use crate::value::text::{abridged, counted, grouped, shape, visible};
 
@@ -62,6 +66,20 @@ pub struct Description {
 }
 
 impl Description {
+    fn of(problem: impl AsRef<str>) -> Description {
+        Description { problem: visible(problem.as_ref()).into_owned(), ..Description::default() }
+    }
+
+    /// `position` counts from 0.
+    fn at(problem: impl AsRef<str>, position: u32) -> Description {
+        Description { column: Some(position + 1), ..Description::of(problem) }
+    }
+
+    fn sizes(problem: String, expected: u32, found: u32) -> Description {
+        let said = Description::at(problem, expected.min(found));
+        Description { expected: Some(expected.to_string()), found: Some(found.to_string()), ..said }
+    }
+
     /// `expected 30, found 32`, or as much of that as is known.
     pub fn detail(&self) -> Option<String> {
         let parts: Vec<String> = [("expected", &self.expected), ("found", &self.found)]
@@ -81,47 +99,46 @@ fn one_of(items: impl ExactSizeIterator<Item = impl ToString>) -> String {
     format!("{}{}", if total == 1 { "" } else { "one of " }, abridged(items, LISTED, total))
 }
 
+/// A finding, with its row read again by itself.
+pub fn describe_alone(reader: &Arc<Reader>, finding: &Finding, disclosure: Disclosure) -> Description {
+    let rows = Rows::single(reader.clone(), finding.offset, Some(finding.kind));
+    describe(&finding.fault, (!rows.is_empty()).then(|| rows.row(0, &Alone)).as_ref(), disclosure)
+}
+
 /// `row` is the row that the fault was found on; `None` only if the file has no rows.
 pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Description {
     let Some(row) = row.filter(|_| *fault != Fault::Empty) else {
-        return Description { problem: "the file has no records".into(), ..Description::default() };
+        return Description::of("the file has no records");
     };
     let (layout, reader) = (row.reader().layout(), row.reader());
     let name = row.record().map_or("row", |record| &record.name);
     let field = fault.cell().map(|cell| format!("{}{}", row.field(cell).name, cell.index));
     let subject = fault.cell().map_or(String::new(), |cell| format!("`{}` in {name}", row.field(cell).name));
     let show = |text: &str| Some(disclosure.show(text));
-    let (problem, column, expected, found) = match fault {
-        Fault::Length { expected, found } => (
-            format!("{name} has the wrong length"),
-            Some(*expected.min(found)),
-            Some(expected.to_string()),
-            Some(found.to_string()),
-        ),
-        Fault::Columns { expected, found } => (
-            format!("{name} has the wrong number of columns"),
-            Some(*expected.min(found)),
-            Some(expected.to_string()),
-            Some(found.to_string()),
-        ),
-        Fault::Descriptor => ("the record descriptor word gives no possible length".into(), None, None, None),
-        Fault::UnknownType => {
-            let codes: indexmap::IndexSet<&String> = layout.records.iter().flat_map(|record| &record.codes).collect();
-            let expected = (!codes.is_empty()).then(|| one_of(codes.iter()));
-            (
-                "no record type matches".into(),
-                Some(reader.dialect().code_at as u32),
-                expected.clone(),
-                expected.and(if row.code().trim().is_empty() { Some("a blank".into()) } else { show(&row.code()) }),
-            )
+    let said = match fault {
+        Fault::Length { expected, found } => {
+            Description::sizes(format!("{name} has the wrong length"), *expected, *found)
         }
-        Fault::Order => (format!("{name} is out of order: no open group can take it"), None, None, None),
-        Fault::Missing { group, item } => (
-            format!("the {} that starts here has no {}", layout.groups[*group].name, layout.symbol_name(*item)),
-            None,
-            None,
-            None,
-        ),
+        Fault::Columns { expected, found } => {
+            Description::sizes(format!("{name} has the wrong number of columns"), *expected, *found)
+        }
+        Fault::Descriptor => Description::of("the record descriptor word gives no possible length"),
+        Fault::UnknownType => {
+            let codes = IndexSet::<&String>::from_iter(layout.records.iter().flat_map(|record| &record.codes));
+            let expected = (!codes.is_empty()).then(|| one_of(codes.iter()));
+            let found = if row.code().trim().is_empty() { Some("a blank".into()) } else { show(&row.code()) };
+            let found = found.filter(|_| expected.is_some());
+            Description {
+                expected,
+                found,
+                ..Description::at("no record type matches", reader.dialect().code_at as u32)
+            }
+        }
+        Fault::Order => Description::of(format!("{name} is out of order: no open group can take it")),
+        Fault::Missing { group, item } => {
+            let (group, item) = (&layout.groups[*group].name, layout.symbol_name(*item));
+            Description::of(format!("the {group} that starts here has no {item}"))
+        }
         Fault::Empty => unreachable!("described above"),
         Fault::Control { check, cell, sides } | Fault::Mismatch { check, cell, sides } => {
             // Totals are always shown; any other value is the row's own data.
@@ -131,12 +148,8 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
             };
             let check = &layout.checks[*check];
             let formula = || format!("{subject} is not {}", Vec::from_iter(check.text.split_whitespace()).join(" "));
-            (
-                check.message.clone().unwrap_or_else(formula),
-                Some(cell.start),
-                side(&sides.observed),
-                side(&sides.declared),
-            )
+            let said = Description::at(check.message.clone().unwrap_or_else(formula), cell.start);
+            Description { expected: side(&sides.observed), found: side(&sides.declared), ..said }
         }
         Fault::Field { cell, flaw } => {
             let (problem, expected) = flaw_words(*flaw, row.field(cell));
@@ -146,17 +159,12 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
                 (Some(_), _) => show(&row.value(cell).to_string()),
                 (None, _) => show(row.written(cell).trim_matches(' ')),
             };
-            (format!("{subject} {problem}"), Some(cell.start), expected, found)
+            Description { expected, found, ..Description::at(format!("{subject} {problem}"), cell.start) }
         }
-        Fault::Rule { check } => (
-            layout.checks[*check]
-                .message
-                .clone()
-                .unwrap_or_else(|| format!("the rule {} does not hold", layout.checks[*check].text)),
-            None,
-            None,
-            None,
-        ),
+        Fault::Rule { check } => {
+            let check = &layout.checks[*check];
+            Description::of(check.message.clone().unwrap_or_else(|| format!("the rule {} does not hold", check.text)))
+        }
         Fault::Header { column } => {
             let record = layout.records.iter().find(|record| record.is_catch_all()).unwrap_or(&layout.records[0]);
             let expected = match record.shape.fixed.cells.iter().find(|cell| cell.start == *column) {
@@ -164,31 +172,26 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
                 None => counted(u64::from(*column), "column"),
             };
             // The first row may be data after all, so it is masked like data.
-            (
-                "the header row does not name the layout's columns".into(),
-                Some(*column),
-                Some(expected),
-                if *column < row.size() { show(&row.column_text(*column)) } else { Some("no such column".into()) },
-            )
+            let found =
+                if *column < row.size() { show(&row.column_text(*column)) } else { Some("no such column".into()) };
+            let said = Description::at("the header row does not name the layout's columns", *column);
+            Description { expected: Some(expected), found, ..said }
         }
-        Fault::Quote { column } => ("a quote never closes".into(), Some(*column), None, None),
+        Fault::Quote { column } => Description::at("a quote never closes", *column),
         Fault::Encoding { position } => {
-            (format!("the text is not valid {}", reader.charset().name()), Some(*position), None, None)
+            Description::at(format!("the text is not valid {}", reader.charset().name()), *position)
         }
         Fault::LineEnd { expected, found } => {
             let problem =
                 if layout.file().line_end.is_some() { "the line end is wrong" } else { "line ends are mixed" };
-            (problem.into(), None, Some(expected.to_string()), Some(found.to_string()))
+            Description {
+                expected: Some(expected.to_string()),
+                found: Some(found.to_string()),
+                ..Description::of(problem)
+            }
         }
     };
-    let shown = |text: String| visible(&text).into_owned();
-    Description {
-        problem: shown(problem),
-        field,
-        column: column.map(|column| column + 1),
-        expected: expected.map(shown),
-        found,
-    }
+    Description { field, expected: said.expected.map(|text| visible(&text).into_owned()), ..said }
 }
 
 fn flaw_words(flaw: Flaw, field: &Field) -> (&'static str, Option<String>) {

@@ -10,9 +10,9 @@ mod matching;
 pub mod offer;
 mod report;
 
-pub use cause::{Cause, Comparison, Example, Sort, causes, explain, families, repair};
+pub use cause::{Cause, Comparison, Example, Repair, Sort, causes, explain, families, repair, repairs};
 pub use choose::{Candidate, Choice, LayoutSource, choose, inferred, rank};
-pub use describe::{Description, Disclosure, describe};
+pub use describe::{Description, Disclosure, describe, describe_alone};
 pub use fit::fit;
 pub use matching::Fit;
-pub use report::{Report, Verdict};
+pub use report::{ControlCounts, ControlEntry, Report, Verdict};

@@ -1,10 +1,10 @@
-//! Why a control fails: the changes to one row, or to the way of counting, that would make it match.
+//! Why a control fails: a [suspect](super::suspect) among its rows, or a way of counting that would make it match.
 
 use std::sync::Arc;
 
-use super::damage::{Damage, Sort, Wording, measures_of, shares};
+use super::damage::{Damage, Sort, Wording, measures_of};
 use super::near::Near;
-use super::row::{repeat, stacked};
+use super::row::stacked;
 use crate::expr::Expr;
 use crate::layout::{Layout, Measure, RowMeasure};
 use crate::limits;
@@ -13,8 +13,6 @@ use crate::scan::{Basis, Finding, Tally};
 use crate::value::Decimal;
 use crate::value::text::counted;
 
-/// The most suspects that are named.
-const SUSPECTS: usize = 10;
 /// Once so many bytes of rows have been searched, no further group is.
 const SEARCHED_BYTES: usize = 1 << 20;
 
@@ -35,7 +33,7 @@ impl<'a> Failure<'a> {
 
     /// How much more is declared than observed.
     pub fn difference(&self) -> Option<Decimal> {
-        self.sides.declared.as_number()?.checked_sub(self.sides.observed.as_number()?)
+        self.sides.difference()
     }
 
     /// Whether it would match if each measure were more by `change`.
@@ -53,24 +51,11 @@ impl<'a> Failure<'a> {
     }
 }
 
-fn summed(layout: &Layout, measure: usize) -> Option<&RowMeasure> {
+pub fn summed(layout: &Layout, measure: usize) -> Option<&RowMeasure> {
     match &layout.measures[measure] {
         Measure::Rows(measure) if measure.add.is_some() => Some(measure),
         _ => None,
     }
-}
-
-/// A change to one row, from the likeliest to the least telling.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Change {
-    DropNextCopy,
-    DropCopy,
-    Flip,
-    /// The amount counts towards this other measure.
-    Move(usize),
-    /// By this power of ten.
-    Scale(i32),
-    Drop,
 }
 
 /// One failed control, among the others on its group.
@@ -102,7 +87,7 @@ impl Inquiry<'_> {
         damage
     }
 
-    fn layout(&self) -> &Layout {
+    pub fn layout(&self) -> &Layout {
         self.reader.layout()
     }
 
@@ -121,128 +106,6 @@ impl Inquiry<'_> {
             Some((_, start)) if rows.data().nth(1)?.kind() != first.kind() => Some(super::row::seam(&start, &start)),
             _ => rows.data().filter(|_| self.reader.dialect().header.is_some()).find_map(|row| stacked(&row)),
         }
-    }
-
-    /// What a change to a row does to each measure.
-    fn effect(&self, shares: &[Tally], change: Change, main: usize) -> Vec<Tally> {
-        let layout = self.layout();
-        let is_same_amount = |measure: usize| {
-            summed(layout, measure)
-                .zip(summed(layout, main))
-                .is_some_and(|(a, b)| (a.record, &a.add) == (b.record, &b.add))
-        };
-        let times = |share: Tally, factor: Tally| share?.checked_mul(factor?.checked_sub(1.into())?);
-        let of = |(measure, share): (usize, &Tally)| match change {
-            Change::DropNextCopy | Change::DropCopy | Change::Drop => share.map(|share| -share),
-            Change::Move(to) if measure == to => shares[main],
-            Change::Move(_) if measure == main => share.map(|share| -share),
-            Change::Flip if is_same_amount(measure) => times(*share, Some((-1).into())),
-            Change::Scale(power) if is_same_amount(measure) => times(*share, Decimal::new(1, -power)),
-            _ => Some(Decimal::default()),
-        };
-        shares.iter().enumerate().map(of).collect()
-    }
-
-    /// The rows that one change each would make the most controls match.
-    fn suspect(&self, rows: &Near) -> Option<Damage> {
-        let (layout, failure) = (self.layout(), self.failure);
-        let mut sums = Vec::from_iter(self.others.iter().flat_map(|other| measures_of(layout, other.check)));
-        sums.retain(|measure| summed(layout, *measure).is_some());
-        let has_failed = |check: &usize| self.others.iter().any(|other| other.check == *check);
-        let siblings = &layout.records[failure.finding.kind.record()?].checks;
-        let held = Vec::from_iter(
-            siblings
-                .iter()
-                .filter(|check| layout.checks[**check].field.is_some() && !has_failed(check))
-                .flat_map(|check| measures_of(layout, *check)),
-        );
-        let mut changes = vec![(Change::Drop, 0)];
-        for main in &sums {
-            let is_other_side = |to: &&usize| {
-                *to != main && summed(layout, **to).map(|to| &to.add) == summed(layout, *main).map(|main| &main.add)
-            };
-            changes.extend(
-                [Change::Flip]
-                    .into_iter()
-                    .chain([-3, -2, -1, 1, 2, 3].map(Change::Scale))
-                    .map(|change| (change, *main)),
-            );
-            changes.extend(sums.iter().filter(is_other_side).map(|to| (Change::Move(*to), *main)));
-        }
-
-        let (mut seen, mut best) = (foldhash::HashMap::default(), None::<(_, Vec<(Row, Option<Row>, Vec<Tally>)>)>);
-        for row in rows.data().filter(|row| row.offset() != failure.finding.offset && row.record().is_some()) {
-            let earlier = seen.insert(row.content(), row.index()).map(|index| row.neighbour(index));
-            let shares = Vec::from_iter(shares(&row));
-            for (change, main) in changes.iter().copied() {
-                let change = match (change, &earlier) {
-                    (Change::Drop, Some(earlier)) if earlier.index() + 1 == row.index() => Change::DropNextCopy,
-                    (Change::Drop, Some(_)) => Change::DropCopy,
-                    (Change::Drop, None) if sums.is_empty() => continue,
-                    (Change::Drop, None) => change,
-                    _ if shares[main] == Some(Decimal::default()) => continue,
-                    _ => change,
-                };
-                let effect = self.effect(&shares, change, main);
-                let matches = |failure: &Failure| failure.matches_after(layout, |measure| effect[measure]);
-                if !matches(&failure) {
-                    continue;
-                }
-                let fixed = self.others.iter().filter(|other| matches(other)).count();
-                let breaks = held.iter().any(|measure| effect[*measure] != Some(Decimal::default()));
-                // Any row would put a count right, so there it takes all the controls to point at one.
-                if failure.is_count(layout) && (breaks || fixed < self.others.len()) {
-                    continue;
-                }
-                let rank = (
-                    std::cmp::Reverse(fixed),
-                    breaks,
-                    if breaks && change < Change::Flip { Change::Drop } else { change },
-                );
-                match &mut best {
-                    Some((known, _)) if *known < rank => {}
-                    Some((known, found)) if *known == rank => {
-                        found.extend((found.len() < SUSPECTS).then(|| (row.clone(), earlier.clone(), effect)))
-                    }
-                    _ => best = Some((rank, vec![(row.clone(), earlier.clone(), effect)])),
-                }
-            }
-        }
-
-        let ((.., change), found) = best?;
-        let (suspects, (row, earlier, effect)) =
-            (Vec::from_iter(found.iter().filter_map(|(row, ..)| row.line())), &found[0]);
-        let lines = match &suspects[..] {
-            [line] => format!("line {line}"),
-            lines => format!("one of lines {}", Vec::from_iter(lines.iter().map(u64::to_string)).join(", ")),
-        };
-        let (reason, hint) = match change {
-            Change::DropNextCopy | Change::DropCopy => {
-                let damage = repeat(row, earlier.as_ref()?);
-                let hint = format!("{}, and without it the control matches", damage.hint.as_ref()?);
-                let wording =
-                    if suspects.len() > 1 { Wording::Because("a row may be repeated".into()) } else { damage.wording };
-                return Some(Damage { wording, suspects, ..damage }.hint(hint));
-            }
-            Change::Flip => ("a sign may be flipped", format!("it matches with the other sign on {lines}")),
-            Change::Move(_) => {
-                ("an amount may be on the wrong side", format!("it matches with {lines} counted in the other total"))
-            }
-            Change::Scale(power) => (
-                "an amount may have the wrong scale",
-                format!(
-                    "it matches with the amount on {lines} {} by {}",
-                    if power > 0 { "multiplied" } else { "divided" },
-                    10u32.pow(power.unsigned_abs())
-                ),
-            ),
-            Change::Drop if failure.is_count(layout) => {
-                ("there is a row too many", format!("it matches without {lines}"))
-            }
-            Change::Drop => ("one row's amount is the difference", format!("it matches without {lines}")),
-        };
-        let damage = Damage::new(Sort::Value, layout, row.range(), Wording::Because(reason.into()));
-        Some(Damage { suspects, change: effect.clone(), ..damage }.hint(hint))
     }
 
     /// What the declared and observed figures say by themselves.

@@ -10,8 +10,10 @@ mod control;
 mod damage;
 mod explain;
 mod near;
+mod repair;
 mod row;
 mod slide;
+mod suspect;
 mod trace;
 mod whole;
 
@@ -23,10 +25,11 @@ use serde::Serialize;
 
 pub use damage::Sort;
 pub use explain::{Comparison, explain};
+pub use repair::{Repair, repair, repairs};
 
-use super::{Description, Disclosure, describe};
+use super::{Description, Disclosure, describe_alone};
 use crate::layout::spec::Severity;
-use crate::record::{Alone, Fault, Reader, Row, Rows};
+use crate::record::{Fault, Reader};
 use crate::scan::{Cluster, Finding, Summary};
 use crate::source::Edit;
 use crate::value::text::{counted, grouped, visible};
@@ -78,6 +81,16 @@ pub struct Example {
 }
 
 impl Example {
+    fn new(reader: &Arc<Reader>, finding: &Finding, damage: Option<&Damage>, disclosure: Disclosure) -> Example {
+        let Description { column, expected, found, .. } = describe_alone(reader, finding, disclosure);
+        let noticed = finding.basis.iter().filter(|_| finding.fault.check().is_none()).map(|basis| basis.offsets.end);
+        let rows = [finding.offset].into_iter().chain(noticed).map(|offset| offset..offset + 1);
+        let damage = damage.filter(|damage| damage.offsets.len() <= REACH);
+        let rows = rows.chain(damage.map(|damage| damage.offsets.clone())).collect();
+        let repair = damage.map_or(Vec::new(), |damage| damage.repair.clone());
+        Example { line: finding.line, column, expected, found, rows, repair }
+    }
+
     /// `line 4, column 12: expected 30, found 32`.
     pub fn sentence(&self) -> String {
         let column = self.column.map_or(String::new(), |column| format!(", column {column}"));
@@ -190,11 +203,6 @@ fn split<'a>(trace: &'a Trace, clusters: &[&'a Cluster]) -> IndexMap<(usize, Ori
     parts
 }
 
-fn describe_alone(reader: &Arc<Reader>, finding: &Finding, disclosure: Disclosure) -> Description {
-    let rows = Rows::single(reader.clone(), finding.offset, Some(finding.kind));
-    describe(&finding.fault, (!rows.is_empty()).then(|| rows.row(0, &Alone)).as_ref(), disclosure)
-}
-
 /// `is broken` as said of several rows.
 fn plural(words: &str) -> String {
     let (verb, rest) = words.split_once(' ').unwrap_or((words, ""));
@@ -221,18 +229,8 @@ impl Cause {
         disclosure: Disclosure,
     ) -> Cause {
         let (first, count) = (part.findings[0].0, part.examined + part.unexamined);
-        let damages = Vec::from_iter(part.findings.iter().filter_map(|(_, damage)| *damage));
+        let damages = Vec::from_iter(part.damages());
         let Description { problem, field, .. } = describe_alone(reader, first, disclosure);
-        let example = |(finding, damage): &(&Finding, Option<&Damage>)| {
-            let Description { column, expected, found, .. } = describe_alone(reader, finding, disclosure);
-            let noticed =
-                finding.basis.iter().filter(|_| finding.fault.check().is_none()).map(|basis| basis.offsets.end);
-            let rows = [finding.offset].into_iter().chain(noticed).map(|offset| offset..offset + 1);
-            let damage = damage.filter(|damage| damage.offsets.len() <= REACH);
-            let rows = rows.chain(damage.map(|damage| damage.offsets.clone()));
-            let repair = damage.map_or(Vec::new(), |damage| damage.repair.clone());
-            Example { line: finding.line, column, expected, found, rows: rows.collect(), repair }
-        };
         let record = match first.fault {
             Fault::Missing { item, .. } => Some(reader.layout().symbol_name(item)),
             Fault::LineEnd { .. } | Fault::Encoding { .. } | Fault::Quote { .. } | Fault::Descriptor => None,
@@ -241,40 +239,6 @@ impl Cause {
         let mut places = Vec::from_iter(part.findings.iter().map(|(finding, _)| (finding.line, finding.offset)));
         places.dedup();
         let (lines, offsets): (Vec<u64>, _) = places.into_iter().unzip();
-        let rows = if part.unexamined == 0 { damages.len() as u64 } else { count };
-        let message = match origin {
-            Origin::Own(Wording::Row(words)) if rows == 1 => {
-                // The damaged row need not be the one that has the finding.
-                let named = damages.first().filter(|damage| matches!(damage.sort, Sort::Broken | Sort::Repeated));
-                format!("line {} {words}", named.and_then(|damage| damage.suspects.first()).unwrap_or(&first.line))
-            }
-            Origin::Own(Wording::Row(words)) => {
-                format!(
-                    "{} {}",
-                    counted(
-                        rows,
-                        &record.filter(|_| first.basis.is_none()).map_or("row".into(), |name| format!("{name} row"))
-                    ),
-                    plural(words)
-                )
-            }
-            Origin::Own(Wording::Because(reason)) => format!("{problem}: {reason}"),
-            Origin::Own(Wording::Whole(words)) => words.clone(),
-            _ => problem,
-        };
-        let own_hint = damages.first().and_then(|damage| damage.hint.clone()).map(|hint| match first.basis {
-            Some(_) if damages.len() > 1 => format!("on line {}, {hint}", first.line),
-            _ => hint,
-        });
-        let scope = match origin {
-            Origin::Own(Wording::Plain) => None,
-            _ if part.unexamined == 0 || damages.first().is_some_and(|damage| damage.sort == Sort::Misread) => None,
-            Origin::Unexamined => {
-                Some("these come after the findings that were examined, and may have the same causes".into())
-            }
-            _ => Some(format!("judged from the first {}", grouped(part.examined))),
-        };
-        let hints = Vec::from_iter(own_hint.or_else(|| standing_hint(&first.fault)).into_iter().chain(scope));
         let mut suspects = Vec::from_iter(damages.iter().flat_map(|damage| &damage.suspects).copied());
         suspects.dedup();
         let sort = damages.first().map(|damage| damage.sort);
@@ -293,16 +257,68 @@ impl Cause {
             record: record.map(String::from),
             field,
             count,
-            message: visible(&message).into_owned(),
-            hint: (!hints.is_empty()).then(|| visible(&hints.join("; ")).into_owned()),
+            message: visible(&part.message(origin, problem, record)).into_owned(),
+            hint: part.hint(origin).map(|hint| visible(&hint).into_owned()),
             follows,
             suspects: if suspects == lines { Vec::new() } else { suspects },
             lines,
-            examples: part.findings.iter().take(EXAMPLES).map(example).collect(),
+            examples: part
+                .findings
+                .iter()
+                .take(EXAMPLES)
+                .map(|(finding, damage)| Example::new(reader, finding, *damage, disclosure))
+                .collect(),
             comparison: is_comparable.then(compare).flatten(),
             offsets,
             sort,
         }
+    }
+}
+
+impl Part<'_> {
+    fn damages(&self) -> impl Iterator<Item = &Damage> {
+        self.findings.iter().filter_map(|(_, damage)| *damage)
+    }
+
+    /// `problem` is what its findings say by themselves, and `record` the type that they are on.
+    fn message(&self, origin: &Origin, problem: String, record: Option<&str>) -> String {
+        let first = self.findings[0].0;
+        let rows = if self.unexamined == 0 { self.damages().count() as u64 } else { self.examined + self.unexamined };
+        match origin {
+            Origin::Own(Wording::Row(words)) if rows == 1 => {
+                // The damaged row need not be the one that has the finding.
+                let named = self.damages().next().filter(|damage| matches!(damage.sort, Sort::Broken | Sort::Repeated));
+                format!("line {} {words}", named.and_then(|damage| damage.suspects.first()).unwrap_or(&first.line))
+            }
+            Origin::Own(Wording::Row(words)) => {
+                let noun = record.filter(|_| first.basis.is_none()).map_or("row".into(), |name| format!("{name} row"));
+                format!("{} {}", counted(rows, &noun), plural(words))
+            }
+            Origin::Own(Wording::Because(reason)) => format!("{problem}: {reason}"),
+            Origin::Own(Wording::Whole(words)) => words.clone(),
+            _ => problem,
+        }
+    }
+
+    /// What to do or where to look, and how much of it was examined.
+    fn hint(&self, origin: &Origin) -> Option<String> {
+        let (first, damage) = (self.findings[0].0, self.damages().next());
+        let own = damage.and_then(|damage| damage.hint.clone()).map(|hint| match first.basis {
+            Some(_) if self.damages().count() > 1 => format!("on line {}, {hint}", first.line),
+            _ => hint,
+        });
+        let scope = match origin {
+            Origin::Own(Wording::Plain) => None,
+            _ if self.unexamined == 0 || damage.is_some_and(|damage| damage.sort == Sort::Misread) => None,
+            Origin::Unexamined => {
+                Some("these come after the findings that were examined, and may have the same causes".into())
+            }
+            _ => Some(format!("judged from the first {}", grouped(self.examined))),
+        };
+        own.or_else(|| standing_hint(&first.fault))
+            .into_iter()
+            .chain(scope)
+            .reduce(|own, scope| format!("{own}; {scope}"))
     }
 }
 
@@ -312,17 +328,4 @@ fn standing_hint(fault: &Fault) -> Option<String> {
         Fault::Descriptor => "try another form, as in --set 'rdw={endian=\"little\",includes_header=false}'".into(),
         _ => return None,
     })
-}
-
-/// What is wrong with a misshapen row and the edits that undo it, if the data leaves no doubt of them.
-pub fn repair(row: &Row) -> Option<(Sort, Vec<Edit>)> {
-    // A row at the edge of its stretch may belong with one across that edge.
-    const EDGE: usize = 20;
-    let damage = match row.index() < EDGE || row.index() + EDGE > row.rows().len() {
-        true => row::recognise(
-            &Near::around(row.rows().reader(), row.offset(), row.line()?, Some(row.kind()), REACH)?.row(),
-        ),
-        false => row::recognise(row),
-    };
-    damage.filter(|damage| damage.is_certain).map(|damage| (damage.sort, damage.repair))
 }

@@ -14,7 +14,7 @@ use crate::value::text::counted;
 const ASKED: usize = 8;
 const WIDEST_GAP: u32 = 64 << 10;
 
-/// `is_whole_type`: every row of this type, is off by the same size.
+/// `is_whole_type`: every row of this type is off by the same size.
 pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> {
     let plain = |sort| Damage::new(sort, row.reader().layout(), row.range(), Wording::Plain);
     if let Some(clutter) = super::clutter::recognise(row, fault) {
@@ -104,18 +104,29 @@ fn lacking(row: &Row) -> Option<u32> {
 
 /// It is short, ends in no blank, and would be a good row with blanks after it.
 pub fn could_be_trimmed(row: &Row) -> bool {
-    let dialect = row.reader().dialect();
-    let ends_blank = || row.rows().text()[row.rows().content(row.index())].last() == Some(&dialect.space);
-    matches!(dialect.cut, Cut::Lines | Cut::Terminator(_))
+    matches!(row.reader().dialect().cut, Cut::Lines | Cut::Terminator(_))
+        && !ends_blank(row)
         && lacking(row).is_some()
-        && !ends_blank()
         && is_flawless(row)
+}
+
+fn ends_blank(row: &Row) -> bool {
+    row.rows().text()[row.rows().content(row.index())].last() == Some(&row.reader().dialect().space)
+}
+
+pub fn keeps_blanks(row: &Row) -> bool {
+    ends_blank(row) && lacking(row).is_none()
+}
+
+/// The edit that puts back the blanks that it lacks.
+pub fn padding(row: &Row) -> Option<Edit> {
+    let end = row.content_range().end;
+    Some(Edit::new(end..end, row.reader().encode(" ")?.repeat(lacking(row)? as usize)))
 }
 
 /// Other rows nearby look trimmed too: of its type, or of any if it has no others.
 pub fn is_trimming_usual(row: &Row) -> bool {
     let is_apart = |other: &Row| other.index().abs_diff(row.index()) > 1;
-    let keeps_blanks = |other: &Row| lacking(other).is_none() && other.text().ends_with(' ');
     let mut others = Vec::from_iter(alike(row, row.kind()).filter(is_apart).take(ASKED));
     if others.is_empty() {
         others.extend(before(row).take(ASKED).chain(after(row).take(ASKED)).filter(is_apart));
@@ -125,7 +136,6 @@ pub fn is_trimming_usual(row: &Row) -> bool {
 
 fn trimmed(row: &Row) -> Option<Damage> {
     let blanks = lacking(row).filter(|_| could_be_trimmed(row))? as usize;
-    let ends_blank = |other: &Row| other.text().ends_with(' ');
     let has_precedent =
         || alike(row, row.kind()).take(8 * ASKED).any(|other| ends_blank(&other) || could_be_trimmed(&other));
     // Digits that stop short of their field's end have more likely lost some, unless its other rows say so too.
@@ -146,8 +156,7 @@ fn trimmed(row: &Row) -> Option<Damage> {
             return None;
         }
     }
-    let end = row.content_range().end;
-    let repair = vec![Edit::new(end..end, row.reader().encode(&" ".repeat(blanks))?)];
+    let repair = vec![padding(row)?];
     let damage = Damage::on_row(Sort::Trimmed, row, "is short only by its trailing blanks, which were trimmed");
     Some(
         Damage { repair, is_certain: true, ..damage }
@@ -156,7 +165,7 @@ fn trimmed(row: &Row) -> Option<Damage> {
 }
 
 /// The row has the right length if it is counted or decoded another way.
-fn miscounted(row: &Row) -> Option<Damage> {
+pub fn miscounted(row: &Row) -> Option<Damage> {
     let (reader, bytes) = (row.reader(), row.content());
     if !reader.is_ascii_based() || bytes.is_ascii() || reader.dialect().is_delimited() {
         return None;

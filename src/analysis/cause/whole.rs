@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::damage::{Damage, Sort, Wording};
 use super::near::{Near, is_sound};
+use crate::analysis::infer::encoding;
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
 use crate::source::{Charset, Source};
@@ -31,15 +32,8 @@ fn fits(reader: &Reader, text: LayoutText) -> Option<Arc<Reader>> {
 
 /// What the bytes look like, whatever the layout says.
 fn apparent_encoding(bytes: &[u8]) -> &'static str {
-    let share = |skip: usize, step: usize, test: fn(&u8) -> bool| {
-        bytes.iter().skip(skip).step_by(step).filter(|byte| test(byte)).count() * step * 10 / bytes.len().max(1)
-    };
-    match [0, 1].map(|skip| share(skip, 2, |byte| *byte == 0)) {
-        [0..3, 7..=10] => "utf-16le",
-        [7..=10, 0..3] => "utf-16be",
-        _ if share(0, 1, |byte| matches!(byte, 0x40 | 0x81..)) >= 6 && str::from_utf8(bytes).is_err() => "cp037",
-        _ => Charset::guess(bytes).name(),
-    }
+    let by_bom = || Charset::for_bom(bytes).unwrap_or_else(|| Charset::guess(bytes)).name();
+    encoding::guess(bytes).map_or_else(by_bom, |(label, _)| label)
 }
 
 fn misread(reader: &Reader, words: String, hint: String) -> Damage {

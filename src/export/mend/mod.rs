@@ -5,8 +5,10 @@
 //! Every change is [listed](changes).
 
 mod changes;
+pub(super) mod copy;
 mod rows;
-pub(super) mod totals;
+pub(super) mod settle;
+mod totals;
 
 use std::io::{self, Write};
 
@@ -15,11 +17,11 @@ use clap::ValueEnum;
 
 use super::files::Destination;
 use super::{Account, Export, Format, Progress, Request, Split};
-use crate::record::Reader;
 use crate::scan::{Depth, Scanner, Summary};
 use crate::source::Source;
 use crate::value::text::counted;
 use changes::Changes;
+use copy::rescanner;
 
 #[derive(ValueEnum, Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mend {
@@ -29,11 +31,6 @@ pub enum Mend {
     Join,
     /// Rewrite the counts, totals and other `equals` fields for the rows that are kept
     Totals,
-}
-
-/// A scan of other bytes under the same layout, which stops when `scanner` is cancelled.
-pub(super) fn rescanner(scanner: &Scanner, source: Source) -> Result<Scanner> {
-    Ok(Scanner { cancel: scanner.cancel.clone(), ..Scanner::new(Reader::open(source, scanner.layout().clone())?) })
 }
 
 fn check(request: &Request) -> Result<()> {
@@ -62,7 +59,7 @@ impl Export {
     /// The working copy's scanner, and the summary of the input as it came.
     fn mend_rows(&self, changes: &mut Changes, progress: Progress) -> Result<(Scanner, Summary)> {
         check(&self.request)?;
-        rows::mend(&Scanner { depth: Depth::Checks, ..self.scanner.clone() }, &self.request.mend, changes, progress)
+        rows::mend(&Scanner { depth: Depth::Checks, ..self.scanner.brief() }, &self.request.mend, changes, progress)
     }
 
     pub(super) fn preview_mended(&self, progress: Progress) -> Result<Account> {

@@ -13,8 +13,8 @@ use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::Progress;
-use super::mend::rescanner;
-use super::mend::totals::{Claim, settle};
+use super::mend::copy::rescanner;
+use super::mend::settle::{Claim, settle};
 use crate::analysis::{Cause, Choice, Disclosure, Sort, causes};
 use crate::record::{Alone, Cut, Fault, Kind, Parents, Reader, Row, Rows, Sides};
 use crate::scan::{Scanner, Summary};
@@ -116,7 +116,7 @@ fn parts<'a>(choice: &Choice, picked: &[Picked], found: &'a [Cause], disclosure:
 
 pub fn sample(choice: &Choice, scanner: &Scanner, disclosure: Disclosure, progress: Progress) -> Result<Sample> {
     let reader = scanner.reader();
-    let summary = scanner.follow(|_, summary| progress("checking", scanner.share(summary)))?;
+    let summary = scanner.brief().follow(|_, summary| progress("checking", scanner.share(summary)))?;
     let found = causes(reader, &summary, Disclosure::Shapes);
     let picked = pick::pick(scanner, &found, summary.records(), progress)?;
     let mut parts = parts(choice, &picked, &found, disclosure);
@@ -205,7 +205,7 @@ fn restate(
         }
     }
     let bytes = assemble(scanner.reader(), parts.iter().flat_map(|part| part.rows.clone()));
-    let own = rescanner(scanner, Source::from_bytes("sample", bytes))?;
+    let own = Scanner { is_brief: false, ..rescanner(scanner, Source::from_bytes("sample", bytes))? };
     let (before, origins) = (
         records(own.reader()),
         Vec::from_iter(parts.iter().flat_map(|part| part.rows.iter().map(|_| part.offsets.start))),
@@ -215,7 +215,7 @@ fn restate(
         return Ok(());
     }
     let origins = HashMap::from_iter(before.iter().map(|(line, _)| *line).zip(origins));
-    let (settled, _) = settle(&own, progress, |claim| {
+    let (settled, _) = settle(&own, own.follow(|_, _| {})?, progress, |claim| {
         let origin = claim.row.line().and_then(|line| origins.get(&line));
         Ok(match origin.and_then(|offset| failed.get(&(*offset, claim.check))) {
             Some(sides) => spoiled(sides, &claim),
@@ -224,7 +224,7 @@ fn restate(
             }),
         })
     })?;
-    let after = records(rescanner(scanner, settled)?.reader());
+    let after = records(settled.reader());
     parts.iter_mut().flat_map(|part| &mut part.rows).zip(after).for_each(|(row, (_, bytes))| *row = bytes);
     Ok(())
 }

@@ -40,6 +40,27 @@ fn padding_and_joining_give_back_the_bytes_that_were_sent() {
 }
 
 #[test]
+fn a_file_is_copied_whole_around_one_late_repair_or_none() {
+    let clean = bank(&mut Dice(5), 30, 900);
+    let at = clean.rfind("\nP").unwrap() + 11;
+    for (text, code) in [(format!("{}\r\n{}", &clean[..at], &clean[at..]), 1), (clean.clone(), 0)] {
+        let (_, done) = mend(BANK, &text, "--mend pad,join,totals");
+        assert!(done.stdout == clean && done.code == code, "{}", done.stderr);
+    }
+}
+
+#[test]
+fn a_broken_row_among_trimmed_ones_is_not_padded() {
+    let clean = bank(&mut Dice(5), 3, 200);
+    let mut text = String::from_iter(clean.lines().map(|row| format!("{}\r\n", row.trim_end())));
+    let at = text.len() / 2 + text[text.len() / 2..].find("\nP").unwrap() + 11;
+    text.insert_str(at, "\r\n");
+    let (_, done) = mend(BANK, &text, "--mend pad");
+    let pieces = text[at - 10..].split_inclusive('\n').take(2).collect::<String>();
+    assert!(done.stdout.contains(&pieces) && done.stdout[..500] == clean[..500], "{}", done.stderr);
+}
+
+#[test]
 fn a_delimited_row_is_joined() {
     let clean = ledger(&mut Dice(2), 6);
     let at = clean.find("ENT,3,").unwrap() + 7;

@@ -1,0 +1,76 @@
+//! The repairs to a chunk's rows that the data leaves no doubt of.
+
+use super::damage::Sort;
+use super::near::{Near, REACH, is_shapely};
+use super::row::{could_be_trimmed, keeps_blanks, miscounted, padding, recognise, stacked};
+use crate::record::{Fault, Kind, Row};
+use crate::scan::Chunk;
+use crate::source::Edit;
+
+/// A row this near the edge of its chunk may belong with one across that edge.
+const EDGE_ROWS: usize = 20;
+
+/// An edit at the end of one line.
+pub struct Repair {
+    pub sort: Sort,
+    pub line: u64,
+    pub edit: Edit,
+}
+
+/// In order. Each piece of a broken row takes out its own line end, so that chunks need not know of each other.
+pub fn repairs(chunk: &Chunk) -> Vec<Repair> {
+    let is_mendable = |fault: &Fault| {
+        matches!(fault, Fault::Length { .. } | Fault::Columns { .. } | Fault::UnknownType | Fault::Field { .. })
+    };
+    let findings = chunk.findings().iter().filter(|finding| is_mendable(&finding.fault));
+    let mut offsets = Vec::from_iter(findings.map(|finding| finding.offset));
+    offsets.dedup();
+    let by_habit = if offsets.len() > EDGE_ROWS { trimmed_by_habit(chunk) } else { vec![false; chunk.rows().len()] };
+    // A row that is trimmed as its fellows are is no piece of a broken one, unless the next row could be the rest.
+    let is_only_trimmed = |row: &Row| {
+        let next = row.index() + 1;
+        by_habit[row.index()]
+            && by_habit.get(next).is_some_and(|is_trimmed| *is_trimmed || is_shapely(&row.neighbour(next)))
+            && miscounted(row).or_else(|| stacked(row)).is_none()
+    };
+    let mend = |offset: usize| {
+        let row = chunk.row(chunk.rows().row_at(offset));
+        let (sort, edit) = if is_only_trimmed(&row) {
+            (Sort::Trimmed, padding(&row)?)
+        } else {
+            let (sort, edits) = repair(&row)?;
+            (sort, edits.into_iter().find(|edit| edit.range.start == row.content_range().end)?)
+        };
+        Some(Repair { sort, line: row.line()?, edit })
+    };
+    offsets.into_iter().filter_map(mend).collect()
+}
+
+/// By row: it could be trimmed, so could another of its type close by, and none of its type keeps its blanks.
+/// This asks each row once, where diagnosing every row would ask it again for each of its neighbours.
+fn trimmed_by_habit(chunk: &Chunk) -> Vec<bool> {
+    let mut by_habit = vec![false; chunk.rows().len()];
+    for rows in (0..chunk.layout().records.len()).map(|record| chunk.rows_of(Kind::of(record))) {
+        let all = rows.iter().map(|row| chunk.row(*row as usize));
+        if all.clone().any(|row| keeps_blanks(&row)) {
+            continue;
+        }
+        let could_be = Vec::from_iter(all.map(|row| could_be_trimmed(&row)));
+        for (nth, row) in rows.iter().enumerate().filter(|(nth, _)| could_be[*nth]) {
+            let mut near = nth.saturating_sub(2)..rows.len().min(nth + 3);
+            by_habit[*row as usize] = near.any(|other| could_be[other] && rows[other].abs_diff(*row) > 1);
+        }
+    }
+    by_habit
+}
+
+/// What is wrong with one misshapen row, and all the edits that undo it.
+pub fn repair(row: &Row) -> Option<(Sort, Vec<Edit>)> {
+    let damage = match row.index() < EDGE_ROWS || row.index() + EDGE_ROWS > row.rows().len() {
+        true => {
+            recognise(&Near::around(row.rows().reader(), row.offset(), row.line()?, Some(row.kind()), REACH)?.row())
+        }
+        false => recognise(row),
+    };
+    damage.filter(|damage| damage.is_certain).map(|damage| (damage.sort, damage.repair))
+}
