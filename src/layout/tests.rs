@@ -165,3 +165,11 @@ fn each_of_these_mistakes_has_a_remedy() {
     let problems = compile(toml).unwrap_err().problems;
     assert!(problems.len() >= 22 && problems.iter().all(|problem| problem.remedy.is_some()), "{problems:#?}");
 }
+
+#[test]
+fn fields_with_one_pattern_share_what_it_compiles_to() {
+    let field = |name| format!("{{ name = '{name}', length = 1, pattern = '[a-z]' }}");
+    let layout = compile(&format!("[[record]]\nname = 'r'\nfields = [{}, {}]", field("a"), field("b"))).unwrap();
+    let [a, b] = [0, 1].map(|field| layout.records[0].fields[field].pattern.as_ref().unwrap().as_str());
+    assert!(std::ptr::eq(a, b));
+}

@@ -5,6 +5,7 @@ mod file;
 mod groups;
 mod records;
 
+use super::field::Patterns;
 use super::names::{Resolver, Totals};
 use super::problem::Problems;
 use super::spec::{LayoutSpec, Severity};
@@ -24,6 +25,7 @@ struct Compiler<'a> {
     totals: Totals,
     /// How many values the records placed so far hold, by their fixed repeats.
     cells: usize,
+    patterns: Patterns,
     problems: Problems,
 }
 
@@ -47,6 +49,7 @@ pub fn compile(text: LayoutText, spec: LayoutSpec, columns: Option<&[String]>) -
         checks: Vec::new(),
         totals: Totals::default(),
         cells: 0,
+        patterns: Patterns::new(),
         problems: Problems::default(),
     };
     // Every name is declared before any expression is read, so that one may refer to a later record.
