@@ -2,12 +2,15 @@
 
 use std::ops::Range;
 
+use super::frame::Cuts;
 use super::word::{SCRAMBLER, word_at};
 use super::{Alone, Context, Kind, Reader, Row, Rows};
 use crate::expr::{Expr, Operation, Property};
 
 /// The bytes of a code that a key holds; the eighth is its length.
 const KEY_BYTES: usize = 7;
+/// How many rows are passed over at once if the table has decided them all.
+const BLOCK_ROWS: usize = 128;
 /// How far an unknown record may run, in a file cut by each type's length, before a known code is met.
 const LOST_POSITIONS: usize = 32 << 10;
 
@@ -46,6 +49,12 @@ impl Table<'_> {
     #[inline(always)]
     fn entry(self, key: u64) -> Entry {
         self.entries[self.slot(key)]
+    }
+
+    #[inline(always)]
+    fn kind(self, key: u64, otherwise: Kind) -> Kind {
+        let entry = self.entry(key);
+        std::hint::select_unpredictable(entry.key == key, entry.kind, otherwise)
     }
 }
 
@@ -183,33 +192,44 @@ impl Classifier {
         let reader = rows.reader().clone();
         let (dialect, count) = (reader.dialect(), rows.sizes.len());
         let mut kinds = std::mem::take(&mut rows.kinds);
-        let (locator, otherwise, table) = (rows.locator(), self.otherwise, self.table());
-        let look_up = move |key: u64| {
-            let entry = table.entry(key);
-            std::hint::select_unpredictable(entry.key == key, entry.kind, otherwise)
-        };
+        let (table, otherwise) = (self.table(), self.otherwise);
         kinds.clear();
         kinds.resize(count, ASK);
         let rows_and_kinds = rows.cuts.starts.iter().zip(&rows.cuts.ends).zip(&mut kinds);
-        let (code_at, key_bytes, text) = (dialect.code_at, self.key_bytes, locator.text);
-        if key_bytes == 0 {
+        if self.key_bytes == 0 {
             rows_and_kinds.for_each(|((start, end), kind)| *kind = if start == end { ASK } else { otherwise });
         } else if rows.wrapped {
             // Every row is asked in full.
-        } else if dialect.is_delimited() || rows.multibyte && code_at > 0 {
+        } else if dialect.is_delimited() || rows.multibyte && dialect.code_at > 0 {
             let all = Vec::from_iter(0..count as u32);
             for (((start, end), kind), key) in rows_and_kinds.zip(rows.keys(&all)) {
-                *kind = if start == end { ASK } else { look_up(key) };
+                *kind = if start == end { ASK } else { table.kind(key, otherwise) };
             }
         } else {
-            let (mask, length, least) =
-                (key(&[0xFF; 8], 0, key_bytes) << 8 >> 8, key(&[], 0, key_bytes), (code_at + key_bytes) as u32);
-            for ((start, _), kind) in rows_and_kinds.filter(|((start, end), _)| *end - *start >= least) {
-                *kind = look_up(word_at(text, *start as usize + code_at) & mask | length);
-            }
+            self.look_up_bytes(
+                rows.text().get(dialect.code_at..).unwrap_or_default(),
+                &rows.cuts,
+                dialect.code_at,
+                &mut kinds,
+            );
         }
         rows.kinds = kinds;
         self.settle(rows);
+    }
+
+    /// For codes at a byte's place, from which `text` starts. It stands apart so that its loop keeps to registers.
+    #[inline(never)]
+    fn look_up_bytes(&self, text: &[u8], cuts: &Cuts, code_at: usize, kinds: &mut [Kind]) {
+        let (table, otherwise, least) = (self.table(), self.otherwise, (code_at + self.key_bytes) as u32);
+        let (mask, length) = (key(&[0xFF; 8], 0, self.key_bytes) << 8 >> 8, key(&[], 0, self.key_bytes));
+        for ((start, end), kind) in cuts.starts.iter().zip(&cuts.ends).zip(kinds) {
+            // Rows that are too near the text's end for a whole word are left to be asked, as short ones are.
+            if let Some(word) = text.get(*start as usize..*start as usize + 8).and_then(<[u8]>::first_chunk)
+                && end - start >= least
+            {
+                *kind = table.kind(u64::from_le_bytes(*word) & mask | length, otherwise);
+            }
+        }
     }
 
     /// Decides the rows that the table could not.
@@ -221,11 +241,10 @@ impl Classifier {
             .map(|offset| offset.filter(in_reach).map(|offset| rows.row_at(offset)));
         ends.into_iter().flatten().for_each(|row| rows.kinds[row] = ASK);
         let by_look = !dialect.comment.is_empty() || !dialect.continuations.is_empty() || rows.start() < dialect.body;
-        if !by_look && !rows.kinds.iter().fold(false, |any, kind| any | (*kind == ASK)) {
-            return;
-        }
+        let has_asked = |kinds: &[Kind]| by_look || kinds.iter().fold(false, |any, kind| any | (*kind == ASK));
+        let blocks = rows.kinds.chunks(BLOCK_ROWS).zip((0..).step_by(BLOCK_ROWS)).filter(|(kinds, _)| has_asked(kinds));
         let mut head = None;
-        for row in 0..rows.len() {
+        for row in Vec::from_iter(blocks.map(|(kinds, first)| first..first + kinds.len())).into_iter().flatten() {
             if !by_look && rows.kinds[row] != ASK {
                 continue;
             }

@@ -145,6 +145,28 @@ impl Locator<'_> {
         spans
     }
 
+    /// Where a position lies in each of these rows, if it is a byte's number and they all reach `end`. That is
+    /// the usual case in fixed width, and loops are quicker for knowing that all spans have one length.
+    pub fn even_starts(&self, rows: &[u32], start: u32, end: u32) -> Option<Vec<u32>> {
+        if self.gap != 0 || self.rows.multibyte || self.rows.wrapped {
+            return None;
+        }
+        let (mut found, mut least) = (vec![0; rows.len()], u32::MAX);
+        dispatch!(Level::new(), _ => for (block, found) in rows.chunks(16).zip(found.chunks_mut(16)) {
+            let run = block[0] as usize..block[block.len() - 1] as usize + 1;
+            let whole = |list: &'_ [u32]| <[u32; 16]>::try_from(&list[run.clone()]).ok().filter(|_| block.len() == 16);
+            if let (Some(starts), Some(sizes)) = (whole(self.starts), whole(self.sizes)) {
+                found.iter_mut().zip(starts).for_each(|(found, from)| *found = from.wrapping_add(start));
+                least = sizes.into_iter().fold(least, u32::min);
+                continue;
+            }
+            for (row, found) in block.iter().zip(found) {
+                (*found, least) = (self.starts[*row as usize].wrapping_add(start), least.min(self.sizes[*row as usize]));
+            }
+        });
+        (least >= end).then_some(found)
+    }
+
     /// Goes `count` positions into a row in which they are not bytes.
     #[inline(never)]
     fn advance(&self, within: Range<usize>, count: usize) -> usize {

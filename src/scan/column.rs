@@ -3,11 +3,11 @@
 //! It knows numbers, sums, products, remainders and tests. Wherever a value is blank, unreadable or too
 //! large it answers [`UNSURE`], and the row is then asked by itself, so no verdict rests on it alone.
 
-use super::memo::{MEMO_BYTES, Memo, footprint};
+use super::memo::{MEMO_BYTES, Memo, answers_by_flag, footprint};
 use super::{Chunk, digits};
 use crate::expr::{Expr, FieldRef, Operation, checksum};
 use crate::layout::{Cell, Check, FieldKind, RecordType};
-use crate::record::{Row, Span};
+use crate::record::{Row, Span, span_of};
 use crate::value::{Decimal, NumberFormat, Storage, Value};
 
 pub(super) const UNSURE: i64 = i64::MIN;
@@ -132,14 +132,16 @@ impl<'a> Evaluator<'a> {
         let (rows, last) = (self.chunk.rows(), *exprs.last()?);
         let reads = footprint(exprs.iter().copied(), self.record, self.chunk.layout().is_delimited())
             .filter(|reads| reads.len() <= MEMO_BYTES)?;
+        let work = |place: usize| ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from);
+        let is_flag = reads.len() == 1 && rows.is_exact();
+        if let Some(starts) = is_flag.then(|| rows.locator().even_starts(self.rows, reads.start, reads.end)).flatten() {
+            return Some(answers_by_flag(rows.text(), starts.into_iter(), &work, [0, TRUE, UNSURE]));
+        }
         // The layout outlives the scan, so an expression's address names it.
-        let (recall, spans) = (
-            self.memo.on(rows, std::ptr::from_ref(last).addr()),
-            rows.locator().spans(self.rows, reads.start, reads.end - reads.start),
-        );
+        let recall = self.memo.on(rows, std::ptr::from_ref(last).addr());
         Some(recall.answers(
-            &spans,
-            &|place| ask(&self.chunk.row(self.rows[place] as usize)).map_or(2, u8::from),
+            &rows.locator().spans(self.rows, reads.start, reads.end - reads.start),
+            &work,
             [0, TRUE, UNSURE],
         ))
     }
@@ -230,11 +232,14 @@ impl<'a> Evaluator<'a> {
             return Column { values: (0..self.rows.len()).map(asked).collect(), scale };
         };
 
-        let (text, zero, spans) = (rows.text(), dialect.zero, rows.locator().spans(self.rows, start, width));
+        let (locator, text, zero) = (rows.locator(), rows.text(), dialect.zero);
         let cut_below = if dialect.is_delimited() { 0 } else { width };
-        let mut values = match format.storage {
-            Storage::Display if scale == implied => digits::read(text, &spans, cut_below, zero),
-            _ => vec![UNSURE; spans.len()],
+        let mut values = if format.storage != Storage::Display || scale != implied {
+            vec![UNSURE; self.rows.len()]
+        } else if let Some(starts) = locator.even_starts(self.rows, start, start.saturating_add(width)) {
+            digits::read(text, &starts, move |start| (start, width), cut_below, zero)
+        } else {
+            digits::read(text, &locator.spans(self.rows, start, width), |span| span, cut_below, zero)
         };
         // What is more than digits is read from the text too, where that spells it as its format expects.
         let read = |(start, length): Span| {
@@ -248,7 +253,8 @@ impl<'a> Evaluator<'a> {
         };
         if Column::may_be_unsure(&values) {
             for (place, value) in values.iter_mut().enumerate().filter(|(_, value)| **value == UNSURE) {
-                *value = read(spans[place]).unwrap_or_else(|| asked(place));
+                let span = span_of(locator.span(self.rows[place] as usize, start, width));
+                *value = read(span).unwrap_or_else(|| asked(place));
             }
         }
         Column { values, scale }

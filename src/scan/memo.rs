@@ -56,16 +56,7 @@ impl Recall<'_> {
     pub fn answers<T: Copy + Default>(self, spans: &[Span], work: &dyn Fn(usize) -> u8, meaning: [T; 3]) -> Vec<T> {
         let Recall { entries, misses, text, question, is_exact } = self;
         if is_exact && spans.iter().fold(0, |any, (_, length)| any | (length ^ 1)) == 0 {
-            // A flag has so few values that they need no hash.
-            let (mut known, mut answers) = ([u8::MAX; 256], vec![T::default(); spans.len()]);
-            for (place, (answer, (start, _))) in answers.iter_mut().zip(spans).enumerate() {
-                let known = &mut known[usize::from(text[*start as usize])];
-                *answer = meaning.get(usize::from(*known)).copied().unwrap_or_else(|| {
-                    *known = work(place);
-                    meaning[usize::from(*known)]
-                });
-            }
-            return answers;
+            return answers_by_flag(text, spans.iter().map(|(start, _)| *start), work, meaning);
         }
         let word = |start: usize, length: usize| {
             word_at(text, start) & u64::MAX.checked_shr(64 - 8 * length as u32).unwrap_or(0)
@@ -93,6 +84,24 @@ impl Recall<'_> {
         }
         answers
     }
+}
+
+/// As [`Recall::answers`], for the one byte at each start: a flag has so few values that they need no hash.
+pub(super) fn answers_by_flag<T: Copy + Default>(
+    text: &[u8],
+    starts: impl ExactSizeIterator<Item = u32>,
+    work: &dyn Fn(usize) -> u8,
+    meaning: [T; 3],
+) -> Vec<T> {
+    let (mut known, mut is_known, mut answers) = ([meaning[0]; 256], [false; 256], vec![T::default(); starts.len()]);
+    for (place, (answer, start)) in answers.iter_mut().zip(starts).enumerate() {
+        let flag = usize::from(text[start as usize]);
+        if !is_known[flag] {
+            (known[flag], is_known[flag]) = (meaning[usize::from(work(place))], true);
+        }
+        *answer = known[flag];
+    }
+    answers
 }
 
 /// The positions or columns that hold all that these expressions read, if they read nothing else.

@@ -105,14 +105,20 @@ fn among(list: &[u32], rows: &Range<usize>) -> Range<usize> {
     list.partition_point(|row| (*row as usize) < rows.start)..list.partition_point(|row| (*row as usize) < rows.end)
 }
 
-/// How many of an ordered list of rows come before `row`; the answer is likely to be a little past `hint`.
+/// How many of an ordered list of rows come before `row`; the answer is likely to be past `hint`.
 #[inline]
 fn seek(list: &[u32], row: usize, hint: usize) -> usize {
+    const NEAR: usize = 4;
     let is_before = |other: &u32| (*other as usize) < row;
     let from = if list.get(hint.wrapping_sub(1)).is_some_and(is_before) { hint } else { 0 };
-    let near = &list[from..list.len().min(from + 4)];
-    let searched = if near.last().is_some_and(is_before) { &list[from..] } else { near };
-    from + searched.partition_point(is_before)
+    // No more of them can lie before `row` than there are rows, and in a group of one type nearly so many do.
+    let most = list.get(from).map_or(from, |first| list.len().min(from + row.saturating_sub(*first as usize)));
+    let searched = if list[from..most].get(NEAR).is_some_and(is_before) {
+        if is_before(&list[most - NEAR]) { most - NEAR..most } else { from..most }
+    } else {
+        from..most.min(from + NEAR)
+    };
+    searched.start + list[searched].partition_point(is_before)
 }
 
 impl Chunk {
@@ -226,10 +232,11 @@ impl Chunk {
                 *units = small.unwrap_or(0);
             }
         }
-        running.units.iter_mut().fold(0, |sum, units| {
-            *units += sum;
-            *units
-        });
+        let mut sum = 0;
+        for units in &mut running.units {
+            sum += *units;
+            *units = sum;
+        }
     }
 }
 

@@ -8,11 +8,37 @@ use super::chunk::{Chunk, Instance, Run};
 use super::{Checkpoint, Depth, Finding};
 use crate::expr::{Expr, FieldRef, Property};
 use crate::layout::spec::Severity;
-use crate::layout::{Effect, Layout, State};
+use crate::layout::{Automaton, Effect, Layout, State};
 use crate::record::{Fault, Kind};
 
 /// So many rows of one kind that change nothing are passed over at once.
 const ALIKE: usize = 16;
+
+/// Takes `state` through the rows, and gives those that have an effect, each with its number. There must be `room`
+/// for one more than all. It stands apart so that its loop keeps to registers.
+#[inline(never)]
+fn find_events<'a>(
+    automaton: &Automaton,
+    state: &mut State,
+    kinds: &[Kind],
+    room: &'a mut [(u32, u32)],
+) -> &'a [(u32, u32)] {
+    let (mut now, mut count) = (*state, 0);
+    for (kinds, first) in kinds.chunks(ALIKE).zip((0..).step_by(ALIKE)) {
+        let is_alike = |kinds: &[Kind; ALIKE]| kinds.iter().fold(true, |all, kind| all & (*kind == kinds[0]));
+        if kinds.first_chunk().is_some_and(is_alike) && automaton.step(now, kinds[0].index()) == (now, 0) {
+            continue;
+        }
+        // No branch here: which rows open a group is too irregular to predict.
+        for (kind, row) in kinds.iter().zip(first..) {
+            let (next, effect) = automaton.step(now, kind.index());
+            room[count] = (row, effect);
+            (now, count) = (next, count + usize::from(effect != 0));
+        }
+    }
+    *state = now;
+    &room[..count]
+}
 
 impl Chunk {
     fn reset(&mut self, entry: Checkpoint, is_placed: bool) {
@@ -67,24 +93,11 @@ impl Chunk {
         if !self.rows_of(Kind::UNDECIDED).is_empty() {
             state = self.walk_deciding(&layout, state, &mut started);
         } else if needs_groups && !layout.groups.is_empty() {
-            let (mut events, mut count) = (std::mem::take(&mut self.events), 0);
+            let mut events = std::mem::take(&mut self.events);
             events.resize(events.len().max(self.rows.len() + 1), (0, 0));
-            let automaton = &layout.automaton;
-            for (kinds, first) in self.rows.kinds().chunks(ALIKE).zip((0..).step_by(ALIKE)) {
-                let is_alike = |kinds: &[Kind; ALIKE]| kinds.iter().fold(true, |all, kind| all & (*kind == kinds[0]));
-                if kinds.first_chunk().is_some_and(is_alike) && automaton.step(state, kinds[0].index()) == (state, 0) {
-                    continue;
-                }
-                // No branch here: which rows open a group is too irregular to predict.
-                for (kind, row) in kinds.iter().zip(first..) {
-                    let (next, effect) = automaton.step(state, kind.index());
-                    events[count] = (row, effect);
-                    (state, count) = (next, count + usize::from(effect != 0));
-                }
+            for (row, effect) in find_events(&layout.automaton, &mut state, self.rows.kinds(), &mut events) {
+                self.apply(*row, layout.automaton.effect(*effect), &mut started);
             }
-            events[..count]
-                .iter()
-                .for_each(|(row, effect)| self.apply(*row, layout.automaton.effect(*effect), &mut started));
             self.events = events;
         }
         if depth == Depth::Checks {
