@@ -64,6 +64,7 @@ fn a_folded_group_is_one_row_until_an_error_in_it_is_visited() {
     let mut inspector = payroll();
     assert_eq!(lines_after(&mut inspector, "j j Z j j j k k"), [2, 3, 2, 7, 11, 12, 11, 7]);
     assert!(inspector.text().contains("⋯ 4 more lines"), "{}", inspector.text());
+    assert!(inspector.text().contains("   2 │+") && inspector.text().contains("✗  7 │+"), "{}", inspector.text());
     assert_eq!(lines_after(&mut inspector, "e k"), [10, 9]);
 }
 

@@ -245,3 +245,12 @@ fn the_export_dialog_says_that_its_command_lacks_unsaved_edits() {
     let mut inspector = Inspector::new(choice("pay.txt", ROWS, WRONG), 100, 30);
     shows(inspector.keys("L > esc x"), "edited layout");
 }
+
+#[test]
+fn a_row_of_very_many_columns_is_not_listed_as_fields() {
+    let layout = "[file]\ndelimiter = \",\"\n[[record]]\nname = \"row\"";
+    shows(
+        Inspector::new(choice("wide.csv", "1,".repeat(99_999), layout), 100, 24).keys("L r"),
+        "100,000 columns, too many",
+    );
+}

@@ -32,6 +32,7 @@ pub struct Fold {
     pub id: GroupId,
     /// `None` until the scan has found its end.
     pub hidden_lines: Option<u64>,
+    pub hides_error: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -70,14 +71,22 @@ impl Entry {
                 .filter_map(|fault| head.cells().position(|cell| Some(cell) == fault.cell()))
                 .collect(),
             remark,
-            fold: session.fold_around(at.spot()).map(|id| Fold { id, hidden_lines: lines_to_end(id, at, document) }),
+            fold: session.fold_around(at.spot()).map(|id| Fold::new(id, at, document)),
         }
     }
 }
 
-fn lines_to_end(id: GroupId, at: &At, document: &Document) -> Option<u64> {
-    let end = document.at(document.end_of(id).ok()??)?;
-    end.row().line()?.checked_sub(at.row().line()?)
+impl Fold {
+    fn new(id: GroupId, at: &At, document: &Document) -> Fold {
+        let end = document.end_of(id).ok().flatten();
+        let lines_to = |end: Spot| document.at(end)?.row().line()?.checked_sub(at.row().line()?);
+        let error = document.next_finding(at.spot(), Way::Forward, Severity::Error).ok().flatten();
+        Fold {
+            id,
+            hidden_lines: end.and_then(lines_to),
+            hides_error: error.is_some_and(|error| end.is_none_or(|end| error <= end)),
+        }
+    }
 }
 
 fn brackets(at: &At, document: &Document) -> Vec<Bracket> {

@@ -59,8 +59,10 @@ pub fn lines(session: &Session, at: &At, width: usize, height: usize) -> Vec<(Li
     let name = |cell: &Cell| format!("{}{}", row.field(cell).name, cell.index);
     let (place_width, name_width) = (widest(&|cell| place(&row, cell)), widest(&name).min(width / 3 + 2));
     let rest = width.saturating_sub(place_width + name_width + 3);
+    // The text and its reading share what is left, and the text may have what the reading does not need.
+    let for_raw = rest.saturating_sub(widest(&|cell| reading(&row, cell)) + 1).max(rest / 2);
     let raw_width =
-        widest(&|cell| if reading(&row, cell).is_empty() { String::new() } else { raw(&row, cell) }).min(rest / 2);
+        widest(&|cell| if reading(&row, cell).is_empty() { String::new() } else { raw(&row, cell) }).min(for_raw);
 
     let mut lines: Vec<_> = lines.into_iter().map(|line| (line, None)).collect();
     for (index, cell) in shown.iter().copied() {

@@ -5,6 +5,7 @@ use ratatui::text::{Line, Span};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::entry::{Bracket, Entry};
+use crate::layout::spec::Severity;
 use crate::scan::GroupId;
 use crate::tui::Session;
 use crate::tui::state::At;
@@ -62,7 +63,8 @@ impl<'a> Painter<'a> {
             true => (Span::styled("●", theme.accent()), theme.accent()),
             false => (pointer(theme, false), theme.faint()),
         };
-        let (mark, style) = entry.severity.map_or((" ", Style::new()), |severity| theme.severity(severity));
+        let hidden = entry.fold.is_some_and(|fold| fold.hides_error).then_some(Severity::Error);
+        let (mark, style) = hidden.or(entry.severity).map_or((" ", Style::new()), |severity| theme.severity(severity));
         let number = format!("{:>1$}", entry.line.map_or("…".into(), |line| line.to_string()), self.digits);
         let mut line =
             Line::from_iter([pointer, Span::styled(mark, style), Span::styled(number, number_style), " ".into()]);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::{attempt, grid};
 use crate::layout::Place;
@@ -12,6 +12,10 @@ use crate::layout::spec::FieldSpec;
 use crate::tui::state::in_short;
 use crate::tui::widgets::Prompt;
 use crate::tui::{Reaction, Session};
+use crate::value::text::counted;
+
+/// The most columns that are given a field each at once.
+const LISTED_COLUMNS: usize = 2_000;
 
 /// The span at the cursor. A delimited record that lists no fields first gets one for each column.
 pub fn selected(session: &mut Session) -> Result<usize> {
@@ -25,6 +29,12 @@ fn list_columns(session: &mut Session) -> Result<bool> {
         return Ok(false);
     }
     let (record, place) = (strip.record(), Place::top("record").item(session.bench.record).key("fields"));
+    let count = if record.shape.varies() { strip.size as usize } else { record.fields.len() };
+    ensure!(
+        count <= LISTED_COLUMNS,
+        "this row has {}, too many to list as fields here",
+        counted(count as u64, "column")
+    );
     let names = match record.shape.varies() {
         true => Vec::from_iter((1..=strip.size).map(|column| format!("column_{column}"))),
         false => record.fields.iter().map(|field| field.name.clone()).collect(),

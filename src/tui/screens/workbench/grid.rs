@@ -89,26 +89,9 @@ impl Grid {
         }
         let cells = self.arrange(&rows, area.x + gutter..area.right(), session);
         self.head(buffer, session, &strip);
-        let (selected, hue) = (
-            strip.at(bench.position).map(|span| strip.spans[span].field),
-            Hue::of_type(session.edited_layout(), bench.record),
-        );
         for (index, (row, texts)) in rows.iter().zip(&cells).enumerate() {
             let (y, is_selected) = (area.y + HEAD + index as u16, self.top + index == bench.row);
-            let (mut styles, mut is_faulty) = (vec![Style::new(); texts.len()], row.shape_fault().is_some());
-            let listed = Vec::from_iter(row.cells().filter(|_| !strip.spans.is_empty()).enumerate());
-            for (number, cell) in listed.into_iter().rev() {
-                let has_flaw = row.flaw(cell).is_some();
-                let style = match (has_flaw, number % 2 == 1) {
-                    (false, is_muted) => theme.hue(hue, is_muted),
-                    (true, false) => theme.bad().not_bold().italic(),
-                    (true, true) => theme.bad().not_bold().italic().underlined(),
-                };
-                let [start, end] =
-                    [cell.start, cell.end()].map(|at| (at.saturating_sub(self.left) as usize).min(styles.len()));
-                styles[start..end].fill(if Some(cell.field) == selected { style.bold() } else { style });
-                is_faulty |= has_flaw;
-            }
+            let (styles, is_faulty) = self.styles(row, texts.len(), session, &strip);
             buffer.set_span(area.x, y, &pointer(theme, is_selected), 1);
             buffer.set_string(area.x + 1, y, if is_faulty { "✗" } else { " " }, theme.bad());
             buffer.set_string(area.x + 3, y, format!("{:>digits$}", line(self.top + index)), theme.faint());
@@ -122,6 +105,27 @@ impl Grid {
                 buffer.set_style(Rect::new(columns.start, y, width as u16, 1), theme.selected());
             }
         }
+    }
+
+    /// The style of each of a row's positions in sight, and whether anything is wrong with the row.
+    fn styles(&self, row: &Row, count: usize, session: &Session, strip: &Strip) -> (Vec<Style>, bool) {
+        let (theme, hue) = (session.theme, Hue::of_type(session.edited_layout(), session.bench.record));
+        let selected = strip.at(session.bench.position).map(|span| strip.spans[span].field);
+        let (mut styles, mut is_faulty) = (vec![Style::new(); count], row.shape_fault().is_some());
+        let listed = if strip.spans.is_empty() { Vec::new() } else { Vec::from_iter(row.cells()) };
+        // Where fields overlap, the earlier one shows.
+        for (number, cell) in listed.into_iter().enumerate().rev() {
+            let has_flaw = row.flaw(cell).is_some();
+            let style = match (has_flaw, number % 2 == 1) {
+                (false, is_muted) => theme.hue(hue, is_muted),
+                (true, false) => theme.bad().not_bold().italic(),
+                (true, true) => theme.bad().not_bold().italic().underlined(),
+            };
+            let [start, end] = [cell.start, cell.end()].map(|at| (at.saturating_sub(self.left) as usize).min(count));
+            styles[start..end].fill(if Some(cell.field) == selected { style.bold() } else { style });
+            is_faulty |= has_flaw;
+        }
+        (styles, is_faulty)
     }
 
     /// Scrolls the cursor into sight, gives each position its columns, and returns each row's texts.

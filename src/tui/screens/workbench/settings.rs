@@ -62,12 +62,12 @@ fn entry(theme: Theme, name: &str, value: &str, about: &Value) -> Line<'static> 
 }
 
 pub fn keys(session: &mut Session, table: Table) -> Reaction {
-    let values = match table.find(session) {
-        Ok((_, values)) => values,
-        Err(error) => return attempt(session, |_| Err(error)),
-    };
+    session.try_to(|session| Ok(keys_menu(table, table.find(session)?.1, session.theme)))
+}
+
+fn keys_menu(table: Table, values: serde_json::Map<String, Value>, theme: Theme) -> Reaction {
     let (schema, title) = (table.schema(), values.get("name").map_or("File".into(), |name| typed(Some(name))));
-    Reaction::open(Menu::typed(title, session.theme, move |wanted, theme| {
+    Reaction::open(Menu::typed(title, theme, move |wanted, theme| {
         let keys = schema["properties"].as_object().into_iter().flatten();
         let items = keys.filter(|(key, _)| *key != "fields" && key.starts_with(wanted.trim())).map(|(key, about)| {
             let own = key.clone();
@@ -94,13 +94,13 @@ fn choices(schema: &Value, key: &str) -> Vec<(Value, Value)> {
 
 /// Asks for a key's value. It is read as TOML or else as text, and nothing removes the key.
 pub fn edit(session: &mut Session, table: Table, key: &str) -> Reaction {
-    let (schema, key) = (table.schema(), key.to_string());
-    let now = match table.find(session) {
-        Ok((_, values)) => typed(values.get(&key)),
-        Err(error) => return attempt(session, |_| Err(error)),
-    };
+    session.try_to(|session| Ok(ask_value(table, key.into(), typed(table.find(session)?.1.get(key)), session.theme)))
+}
+
+fn ask_value(table: Table, key: String, now: String, theme: Theme) -> Reaction {
+    let schema = table.schema();
     let items = Vec::from_iter(choices(&schema, &key).into_iter().map(|(value, about)| {
-        let (key, line) = (key.clone(), entry(session.theme, &typed(Some(&value)), "", &about));
+        let (key, line) = (key.clone(), entry(theme, &typed(Some(&value)), "", &about));
         let value = if value == schema["properties"][&key]["default"] { Value::Null } else { value };
         Item::new(line, move |session| attempt(session, |session| set(session, table, &key, value.clone())))
     }));
@@ -174,10 +174,10 @@ fn retyped(place: &Place, kind: FieldType) -> Vec<Change> {
 
 /// The types. The formats in which the field's values read come before the dates and times in ISO form.
 pub fn field_type(session: &mut Session) -> Reaction {
-    let span = match fields::selected(session) {
-        Ok(span) => span,
-        Err(error) => return attempt(session, |_| Err(error)),
-    };
+    session.try_to(|session| Ok(types_menu(fields::selected(session)?, session)))
+}
+
+fn types_menu(span: usize, session: &Session) -> Reaction {
     let (rows, theme) = (session.bench.tried(), session.theme);
     let plain = choices(&Table::Field.schema(), "type")
         .into_iter()
