@@ -35,7 +35,7 @@ SCENES = {
     "workbench.png": ("patients.txt -l draft.toml", (100, 22), "dark", ["L", TAB * 2]),
     "profile.png": ("shipments.csv -l shipments", (100, 28), "dark", ["j" * 6 + TAB * 2 + "p", RIGHT]),
     "table.png": ("nacha.ach", (120, 18), "light", ["jjt", "-", "+entry_desc" + ENTER, "z" + RIGHT * 4 + "s", "s"]),
-    "tour.gif": ("rejected.ach", (130, 30), "dark", ["", "jj", TAB * 3, "e", "e", "c", ESC, "Z", "Z", "H", "Hx", DOWN + RIGHT]),
+    "tour.gif": ("rejected.ach", (130, 30), "dark", ["", "jj", TAB * 3, "e", "c", ESC, "Z", "Zee", "H", "Hx", DOWN + RIGHT]),
 }
 
 THEMES = {"dark": ("#d8dee9", "#16181d"), "light": ("#24292f", "#ffffff")}

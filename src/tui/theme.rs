@@ -114,7 +114,7 @@ impl Theme {
     }
 
     pub fn bad(self) -> Style {
-        self.color(196, Color::Red).bold()
+        self.color(203, Color::Red).bold()
     }
 
     pub fn doubtful(self) -> Style {
