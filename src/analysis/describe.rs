@@ -123,6 +123,7 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
             Description::sizes(format!("{name} has the wrong number of columns"), *expected, *found)
         }
         Fault::Descriptor => Description::of("the record descriptor word gives no possible length"),
+        Fault::Count => Description::of("the count of a repeated field is not a whole number from 0 up"),
         Fault::UnknownType => {
             let codes = IndexSet::<&String>::from_iter(layout.records.iter().flat_map(|record| &record.codes));
             let expected = (!codes.is_empty()).then(|| one_of(codes.iter()));

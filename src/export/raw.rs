@@ -9,6 +9,7 @@ use super::output::Output;
 use super::recode::Recoder;
 use super::stream::LineFile;
 use super::{Request, Writer};
+use crate::layout::spec::Rdw;
 use crate::record::{Alone, Cut, Ending, Reader, Row, Rows};
 use crate::scan::Chunk;
 
@@ -20,13 +21,8 @@ pub struct Raw {
     /// What `--no-final-eol` takes off the last.
     dropped: Vec<Vec<u8>>,
     /// Each record needs a block of its own, since its neighbours may go elsewhere.
-    is_blocked: bool,
+    blocks: Option<Rdw>,
     recoder: Option<Recoder>,
-}
-
-/// The descriptor word of a block that holds just this record.
-pub fn block_word(record: &[u8]) -> [u8; 4] {
-    ((record.len() as u32 + 4) << 16).to_be_bytes()
 }
 
 impl Raw {
@@ -43,7 +39,7 @@ impl Raw {
             top: Vec::new(),
             ending: request.eol.map(|eol| line_end(eol.into())),
             dropped: endings.map(line_end).collect(),
-            is_blocked: matches!(dialect.cut, Cut::Descriptor(rdw) if rdw.blocked) && request.eol.is_none(),
+            blocks: dialect.blocks().filter(|_| request.eol.is_none()),
             recoder,
         };
         let mut skipped = Rows::new(reader.clone());
@@ -59,9 +55,7 @@ impl Raw {
 
     fn write(&self, row: &Row, out: &mut Vec<u8>) -> Result<()> {
         let bytes = if self.ending.is_some() { row.bytes_without_line_end() } else { row.bytes() };
-        if self.is_blocked {
-            out.extend(block_word(bytes));
-        }
+        out.extend(self.blocks.iter().flat_map(|rdw| rdw.block_word(bytes)));
         match &self.recoder {
             Some(recoder) => recoder.write(row, bytes, out)?,
             None => out.extend_from_slice(bytes),
@@ -78,7 +72,7 @@ impl Writer for Raw {
     fn encode(&self, chunk: &Chunk, _: &Output, rows: &[u32], batch: &mut Vec<u8>) -> Result<()> {
         let (all, bytes) = (chunk.rows(), chunk.rows().reader().source().bytes());
         batch.clear();
-        if self.ending.is_some() || self.is_blocked || self.recoder.is_some() {
+        if self.ending.is_some() || self.blocks.is_some() || self.recoder.is_some() {
             rows.iter().try_for_each(|row| self.write(&chunk.row(*row as usize), batch))?;
         } else {
             for run in rows.chunk_by(|row, next| row + 1 == *next) {

@@ -192,6 +192,7 @@ impl Router {
                         || chunk.row(row).has_unreadable()
                 }
                 Fault::Descriptor
+                | Fault::Count
                 | Fault::Quote { .. }
                 | Fault::Encoding { .. }
                 | Fault::Field { flaw: Flaw::Unreadable, .. } => true,
@@ -273,6 +274,7 @@ impl Router {
     fn route_each(&self, chunk: &Chunk, statuses: &[Status], Routed { outputs, chosen, unfit }: &mut Routed) {
         let kinds = chunk.rows().kinds();
         let has_own_code = |kind: Kind| kind.record().is_some_and(|record| self.layout.records[record].has_own_codes);
+        let splits_by_parent = self.split_by.as_ref().is_some_and(Query::reads_parents);
         let output_of = |row: usize| {
             let head = chunk.head_of(row);
             let kind = kinds[head];
@@ -291,6 +293,9 @@ impl Router {
                 (Some(Split::Shape), _) => Output::Shape(chunk.row(head).size()),
             };
             let Some(query) = &self.split_by else { return Some(output) };
+            if splits_by_parent && (chunk.is_in_doubt(head) || chunk.is_stray(head)) {
+                return Some(Output::Rejected);
+            }
             Some(match chunk.row(head).eval(query.on(kind.record())) {
                 Value::Unreadable => Output::Rejected,
                 Value::Null if kind == Kind::UNKNOWN => Output::Rejected,

@@ -163,7 +163,7 @@ impl Builder<'_> {
         let (mut varying, mut own) = (IndexSet::default(), Vec::new());
         for (field, index, cell) in cells_in_order(record, seen) {
             let field = &record.fields[field];
-            let is_plain = field.nulls.is_empty() && field.scale.is_none() && field.stored().is_none() && !field.shared;
+            let is_plain = field.is_plain() && field.stored().is_none() && !field.shared;
             let source = match cell {
                 _ if field.is_filler() => continue,
                 Some(cell) if is_plain && record.continued_by.is_none() => Source::Plain(cell, field.kind.clone()),

@@ -18,6 +18,8 @@ pub struct Effect {
     pub stray: bool,
     /// The row is of unknown type, and may be the lost header of a new group.
     pub casts_doubt: bool,
+    /// For such a row: the records that would start a new group around others, each with its depth, outermost first.
+    pub outer_headers: Vec<(u32, usize)>,
     /// Required items left out, each with the depth of the group that lacks it; the outermost is 1.
     pub missing: Vec<(usize, Symbol)>,
     /// How many groups end before the row.
@@ -71,7 +73,9 @@ impl Automaton {
             }
             let stay = (endings.len() * inputs) as u32;
             let casts_doubt = stack.last().is_some_and(|(group, _)| !has_closing_record[*group]);
-            steps.push((stay, effects.insert_full(Effect { casts_doubt, ..Effect::default() }).0 as u32));
+            let outer_headers = builder.outer_headers(&stack, has_closing_record);
+            steps
+                .push((stay, effects.insert_full(Effect { casts_doubt, outer_headers, ..Effect::default() }).0 as u32));
             steps.resize(steps.len() + Self::FIRST_RECORD - 1, (stay, 0));
             for (record, is_grouped) in is_grouped.iter().enumerate() {
                 let (next, effect) =
@@ -130,6 +134,27 @@ impl<'a> Builder<'a> {
             Symbol::Record(taken) => *taken == record,
             Symbol::Group(inner) => self.starts[*inner][record],
         })
+    }
+
+    /// The first records of the open groups that hold others, and that could end here with no trailer missed.
+    fn outer_headers(&self, stack: &Stack, has_closing_record: &[bool]) -> Vec<(u32, usize)> {
+        let awaits_trailer =
+            |(group, state): &(usize, usize)| has_closing_record[*group] && !self.machines[*group].complete[*state];
+        let mut headers = Vec::new();
+        for (level, (group, _)) in
+            stack.iter().enumerate().skip(stack.iter().rposition(awaits_trailer).map_or(0, |level| level + 1))
+        {
+            let edges = &self.machines[*group].edges;
+            if !has_closing_record[*group]
+                && edges.iter().flatten().any(|(symbol, _)| matches!(symbol, Symbol::Group(_)))
+            {
+                headers.extend(edges[0].iter().filter_map(|(symbol, _)| match symbol {
+                    Symbol::Record(record) => Some((level as u32 + 1, *record)),
+                    Symbol::Group(_) => None,
+                }));
+            }
+        }
+        headers
     }
 
     /// Ends all but the outer `kept` groups.

@@ -71,6 +71,12 @@ impl Field {
         }
     }
 
+    /// Whether its own bytes and its kind are all that its value depends on.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.nulls.is_empty() && self.scale.is_none()
+    }
+
     /// The decimals that its values have at least.
     pub fn decimals(&self) -> u8 {
         match &self.kind {

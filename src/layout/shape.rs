@@ -67,6 +67,8 @@ pub struct Extent {
     pub padded: bool,
     /// A repeat's count could not be read, so the fields after it have no known place.
     pub uncertain: bool,
+    /// That count is no whole number from 0 up, though each field that it reads has a value.
+    pub miscounted: bool,
 }
 
 impl Extent {
@@ -259,10 +261,16 @@ impl Placed {
     fn add_repeated(&mut self, node: &Node, repeat: &Repeat, shift: u32, index: Index, row: &dyn Probe) {
         let times = match repeat {
             Repeat::Times(times) => Some(*times),
-            Repeat::Counted(count) => {
-                let count = row.eval(count, &self.cells, index);
+            Repeat::Counted(expr) => {
+                let count = row.eval(expr, &self.cells, index);
                 let times = count.as_number().and_then(|count| usize::try_from(count.to_i64()?).ok());
-                self.extent.uncertain |= times.is_none() && count != Value::Null;
+                if times.is_none() && count != Value::Null {
+                    let is_unreadable = |part: &Expr| {
+                        matches!(part, Expr::Field(_)) && row.eval(part, &self.cells, index) == Value::Unreadable
+                    };
+                    self.extent.miscounted |= !expr.any(is_unreadable);
+                    self.extent.uncertain = true;
+                }
                 times
             }
             Repeat::UntilBlank => None,

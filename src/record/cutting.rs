@@ -110,7 +110,7 @@ impl Rows {
         // A record stays with its continuations.
         while !dialect.continuations.is_empty()
             && limit > 0
-            && (limit..end.min(limit + limits::QUOTED_BYTES)).contains(&self.cuts.next())
+            && (limit..end.min(limit + limits::RECORD_BYTES)).contains(&self.cuts.next())
         {
             let row = self.cuts.len();
             frame::plain_row(&mut self.cuts, &self.window.text(reader.source().bytes())[..end], dialect);
@@ -139,11 +139,17 @@ impl Rows {
         self.wrapped = false;
         self.cuts.ascii_until = if self.ascii { limit } else { 0 };
         while self.cuts.next() < limit.min(end) {
-            let start = self.cuts.next();
+            let rest = &self.window.text(reader.source().bytes())[self.cuts.next()..end];
+            let has_bom = !self.ascii && reader.dialect().counts_chars && rest.starts_with(&reader.dialect().bom);
+            let start = self.cuts.next() + if has_bom { reader.dialect().bom.len() } else { 0 };
             let length = common.unwrap_or_else(|| reader.classifier.length_at(self, start..end)).max(1) as usize;
             let rest = &self.window.text(reader.source().bytes())[start..end];
-            let next =
-                start + if self.multibyte { wide::skip_chars(rest, length).max(1) } else { length.min(rest.len()) };
+            let next = start
+                + if self.multibyte {
+                    wide::skip_chars(rest, length).max(1).min(rest.len())
+                } else {
+                    length.min(rest.len())
+                };
             (start..next.min(start + frame::PREFETCH_BYTES))
                 .step_by(64)
                 .for_each(|index| prefetch(rest, index - start + frame::PREFETCH_BYTES));

@@ -110,6 +110,11 @@ impl Dialect {
         (end, end + self.ending_at(&text[end..]).map_or(0, |ending| ending.as_str().len()))
     }
 
+    /// The form of the descriptor words, if records stand in blocks.
+    pub fn blocks(&self) -> Option<Rdw> {
+        if let Cut::Descriptor(rdw) = self.cut { rdw.blocked.then_some(rdw) } else { None }
+    }
+
     pub fn is_delimited(&self) -> bool {
         !self.delimiter.is_empty()
     }

@@ -17,6 +17,8 @@ pub enum Fault {
     },
     /// The record descriptor word cannot be right.
     Descriptor,
+    /// A repeat's count is no whole number from 0 up, so the row has no right size.
+    Count,
     UnknownType,
     /// No open group can take the record.
     Order,
@@ -118,7 +120,7 @@ impl Fault {
             Fault::Missing { .. } | Fault::Empty => "missing",
             Fault::Control { .. } => "control",
             Fault::Mismatch { .. } => "mismatch",
-            Fault::Field { .. } => "field",
+            Fault::Field { .. } | Fault::Count => "field",
             Fault::Rule { .. } => "rule",
             Fault::Header { .. } => "header",
             Fault::Quote { .. } => "quote",

@@ -1,5 +1,6 @@
 //! What one chunk hands to the next.
 
+use super::chunk::Doubt;
 use super::{Chunk, GroupId};
 use crate::layout::State;
 use crate::record::{Context, Kind, Reader};
@@ -19,7 +20,7 @@ pub struct Checkpoint {
     pub(super) started: Vec<u64>,
     /// The rows that `record.field` and `previous` can still mean, in the file's order.
     pub(super) held: Vec<Held>,
-    pub(super) in_doubt: bool,
+    pub(super) doubt: Option<Doubt>,
 }
 
 /// An open group, and its first row.
@@ -85,7 +86,7 @@ impl Chunk {
             open: open[1..].iter().filter_map(describe).collect(),
             started,
             held: if holds_rows { self.held(&open) } else { Vec::new() },
-            in_doubt: self.runs.last().is_some_and(|run| run.in_doubt),
+            doubt: self.runs.last().and_then(|run| run.doubt),
         }
     }
 

@@ -46,7 +46,15 @@ impl Instance {
 pub(super) struct Run {
     pub first: u32,
     pub instance: u32,
-    pub in_doubt: bool,
+    pub doubt: Option<Doubt>,
+}
+
+/// A row of unknown type may have been a header. The doubt lasts while the group at this depth stays open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Doubt(pub u32);
+
+impl Doubt {
+    pub const UNTIL_ANY_GROUP: Doubt = Doubt(u32::MAX);
 }
 
 pub struct Chunk {
@@ -313,12 +321,12 @@ impl Chunk {
     /// Whether the row follows one of unknown type that may have been the header of its group.
     #[inline]
     pub fn is_in_doubt(&self, row: usize) -> bool {
-        self.run(row).in_doubt && !self.is_stray(row)
+        self.run(row).doubt.is_some() && !self.is_stray(row)
     }
 
     /// Whether any of its rows is [in doubt](Self::is_in_doubt).
     pub fn has_doubts(&self) -> bool {
-        self.entry.in_doubt || !self.rows_of(Kind::UNKNOWN).is_empty()
+        self.entry.doubt.is_some() || !self.rows_of(Kind::UNKNOWN).is_empty()
     }
 
     /// The record that a continuation row belongs to; any other row is its own head.

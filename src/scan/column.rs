@@ -208,8 +208,7 @@ impl<'a> Evaluator<'a> {
 
     /// Whether a cell's digits are all there is to its value.
     fn is_plain(&self, cell: &Cell) -> bool {
-        let field = &self.record.fields[cell.field];
-        field.nulls.is_empty() && field.scale.is_none() && self.record.continued_by.is_none()
+        self.record.fields[cell.field].is_plain() && self.record.continued_by.is_none()
     }
 
     /// The cell of a field of text whose bytes are all there is to its value.

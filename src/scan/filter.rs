@@ -31,11 +31,16 @@ enum Needle {
 }
 
 impl Query {
+    /// Whether it reads a field of an earlier row.
+    pub fn reads_parents(&self) -> bool {
+        self.any(|part| matches!(part, Expr::Field(FieldRef::Latest { .. } | FieldRef::Previous(_))))
+    }
+
     /// How deep a scan must go for its value to be known.
     pub fn depth(&self) -> Depth {
         if self.reads_status() {
             Depth::Checks
-        } else if self.any(|part| matches!(part, Expr::Field(FieldRef::Latest { .. } | FieldRef::Previous(_)))) {
+        } else if self.reads_parents() {
             Depth::Groups
         } else {
             Depth::Rows

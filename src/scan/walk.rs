@@ -4,11 +4,11 @@ use std::cell::OnceCell;
 
 use anyhow::Result;
 
-use super::chunk::{Chunk, Instance, Run};
+use super::chunk::{Chunk, Doubt, Instance, Run};
 use super::{Checkpoint, Depth, Finding};
 use crate::expr::{Expr, FieldRef, Property};
 use crate::layout::spec::Severity;
-use crate::layout::{Automaton, Effect, Layout, State};
+use crate::layout::{Automaton, Cell, Effect, Layout, State};
 use crate::record::{Fault, Kind};
 
 /// So many rows of one kind that change nothing are passed over at once.
@@ -53,7 +53,7 @@ impl Chunk {
         self.instances.clear();
         self.instances.extend([file].into_iter().chain(open));
         self.runs.clear();
-        self.runs.push(Run { first: 0, instance: entry.open.len() as u32, in_doubt: entry.in_doubt });
+        self.runs.push(Run { first: 0, instance: entry.open.len() as u32, doubt: entry.doubt });
         self.held_rows.clear();
         self.held_rows.resize_with(entry.held.len(), OnceCell::new);
         self.strays.clear();
@@ -173,14 +173,16 @@ impl Chunk {
         if effect.stray || !effect.missing.is_empty() {
             self.report(row, effect);
         }
-        if effect.closes == 0 && effect.opens.is_empty() && !effect.casts_doubt {
-            return;
+        if effect.closes == 0 && effect.opens.is_empty() {
+            return self.cast_doubt(row, effect);
         }
         let mut instance = self.innermost();
         for _ in 0..effect.closes {
             self.instances[instance].end = row;
             instance = self.instances[instance].parent as usize;
         }
+        let doubt =
+            self.runs.last().and_then(|run| run.doubt).filter(|doubt| doubt.0 <= self.instances[instance].depth);
         for group in &effect.opens {
             started[*group] += 1;
             let depth = self.instances[instance].depth + 1;
@@ -194,7 +196,32 @@ impl Chunk {
             });
             instance = self.instances.len() - 1;
         }
-        self.runs.push(Run { first: row, instance: instance as u32, in_doubt: effect.casts_doubt });
+        self.runs.push(Run { first: row, instance: instance as u32, doubt });
+    }
+
+    /// Only a row that reads as an outer group's header puts the groups that start after it in doubt too.
+    #[cold]
+    fn cast_doubt(&mut self, row: u32, effect: &Effect) {
+        let Some(run) = self.runs.last().copied() else { return };
+        let reads_as = |(_, record): &&(u32, usize)| {
+            let row = self.row(row as usize).read_as(Kind::of(*record));
+            // Its code is known to be wrong, and a field may hold that.
+            let is_code = |cell: &&Cell| (cell.start..cell.end()).contains(&(row.reader().dialect().code_at as u32));
+            row.shape_fault().is_none()
+                && row.cells().filter(|cell| !is_code(cell)).all(|cell| row.flaw(cell).is_none())
+        };
+        let wider = effect
+            .outer_headers
+            .iter()
+            .filter(|(depth, _)| run.doubt.is_none_or(|doubt| *depth < doubt.0))
+            .find(reads_as);
+        let doubt = wider
+            .map(|(depth, _)| Doubt(*depth))
+            .or(run.doubt)
+            .or(effect.casts_doubt.then_some(Doubt::UNTIL_ANY_GROUP));
+        if doubt != run.doubt {
+            self.runs.push(Run { first: row, doubt, ..run });
+        }
     }
 
     #[cold]

@@ -103,3 +103,74 @@ fn an_empty_line_is_no_record_where_the_terminator_is_a_line_end() {
     let toml = "file = { terminator = \"\\n\", length = 3 }\n[[record]]\nname = 'row'";
     assert_eq!(records_and_errors(toml, format!("abc\n\n{}", "abc\n".repeat(20))), (21, 0));
 }
+
+const NESTED: &str = r#"
+    file.delimiter = ","
+    groups = { visit = "patient bill*", bill = "claim line*" }
+    record = [
+      { name = "patient", code = "P", fields = [{ name = "code" }, { name = "who" }, { name = "age", type = "int" }] },
+      { name = "claim", code = "C", fields = [{ name = "code" }, { name = "number" }] },
+      { name = "line", code = "L", fields = [{ name = "code" }, { name = "what" }] },
+    ]"#;
+
+#[test]
+fn no_inner_group_is_filed_under_the_patient_before_a_damaged_one() {
+    let lines = |unknown: &str| {
+        let rows = format!("P,Ann,30\nC,1\nL,a\n{unknown}\nC,2\nL,b\nC,3\nL,c\nP,Cy,50\nC,4\nL,d\n");
+        exported(NESTED, rows, "--type line --fields patient.who,what --to csv --no-header")
+    };
+    assert_eq!(lines("X,Bob,40"), "Ann,a\nCy,d\n");
+    assert_eq!(lines("X,not a patient"), "Ann,a\nAnn,b\nAnn,c\nCy,d\n");
+}
+
+#[test]
+fn a_raw_split_by_a_parent_rejects_the_rows_whose_parent_is_in_doubt() {
+    let folder = Folder::new();
+    folder.write("layout.toml", NESTED).write("in.txt", "P,Ann,30\nC,1\nX,Bob,40\nL,b\n");
+    folder.run("export in.txt -l layout.toml --split-by patient.who -o out");
+    assert_eq!([folder.read("out/Ann.txt"), folder.read("out/rejected.txt")], ["P,Ann,30\nC,1\n", "X,Bob,40\nL,b\n"]);
+}
+
+#[test]
+fn a_count_that_no_repeat_can_have_is_one_error() {
+    let layout = |kind: &str| {
+        format!(
+            "file.delimiter = ','\n[[record]]\nname = 'row'\nfields = [{{ name = 'n', type = '{kind}' }}, {{ name = 'v', repeat = 'n' }}]"
+        )
+    };
+    for kind in ["int", "text"] {
+        assert_eq!(records_and_errors(&layout(kind), "2,a,b\n-1,a,b\nXX,a\n"), (3, 2), "{kind}");
+    }
+}
+
+const PAIRS: &str = "file.framing = 'fixed'\n[[record]]\nname = 'row'\nfields = [{ name = 'a', length = 2 }, { name = 'b', length = 2 }]";
+
+#[test]
+fn a_line_end_does_not_make_a_cut_record_whole() {
+    let found = ["aa11bb\r\n", "aa11bb2\x1a", "aa11bb22\r\n", "aa11bb\0\0\n", "aa\r\nbb\r\n"]
+        .map(|text| records_and_errors(PAIRS, text));
+    assert_eq!(found, [(2, 1), (2, 1), (2, 0), (2, 0), (2, 0)]);
+}
+
+#[test]
+fn files_with_no_line_ends_stack_with_their_boms() {
+    assert_eq!(exported(PAIRS, "\u{feff}aa11bb22\u{feff}cc33", "--to csv --no-header"), "aa,11\nbb,22\ncc,33\n");
+}
+
+#[test]
+fn a_blocks_word_has_the_form_of_a_records() {
+    let toml = "file = { framing = 'rdw', rdw = { endian = 'little', includes_header = false, blocked = true } }\n[[record]]\nname = 'row'";
+    let (two, one) = ("\0\0\x0E\0\0\0\x03\0abc\0\0\x03\0def", "\0\0\x07\0\0\0\x03\0ghi");
+    assert_eq!(exported(toml, [two, one].concat(), "--to csv --no-header"), "abc\ndef\nghi\n");
+    assert_eq!(exported(toml, [two, one].concat(), "--where \"text = 'ghi'\""), one);
+}
+
+#[test]
+fn a_continuation_of_just_its_code_stays_with_its_record_in_any_chunk() {
+    let toml = "file = { delimiter = ',', suffix = '/' }\n[[record]]\nname = 'row'\ncode = 'D'\ncontinued_by = '88'";
+    for chunk_bytes in 1..20 {
+        let mut scanner = scanner_of(toml, "D,1/\n88/\n".repeat(3));
+        scanner.chunk_bytes = chunk_bytes;
+        assert_eq!(scanner.summarize().unwrap().errors, 0, "{chunk_bytes}");
+    }
+}

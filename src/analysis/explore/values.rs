@@ -84,7 +84,7 @@ impl<'a> Values<'a> {
     /// It never judges: a value that does not read at the first try is for its row to tell.
     #[inline(always)]
     fn plain_value(&self, row: u32, cell: &Cell, field: &Field) -> Option<Value<'a>> {
-        let is_plain = field.nulls.is_empty() && field.scale.is_none() && field.stored().is_none();
+        let is_plain = field.is_plain() && field.stored().is_none();
         let written = self.plain_cell(row, cell).filter(|_| is_plain)?;
         let trimmed = trim_padding(written.as_bytes());
         match &field.kind {

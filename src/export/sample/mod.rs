@@ -16,7 +16,7 @@ use super::Progress;
 use super::mend::copy::rescanner;
 use super::mend::settle::{Claim, settle};
 use crate::analysis::{Cause, Choice, Disclosure, Sort, causes};
-use crate::record::{Alone, Cut, Fault, Kind, Parents, Reader, Row, Rows, Sides};
+use crate::record::{Alone, Fault, Kind, Parents, Reader, Row, Rows, Sides};
 use crate::scan::{Scanner, Summary};
 use crate::source::{Edit, Source};
 use crate::value::{Decimal, Value};
@@ -145,8 +145,8 @@ pub fn sample(choice: &Choice, scanner: &Scanner, disclosure: Disclosure, progre
 fn assemble(reader: &Reader, rows: impl Iterator<Item = Vec<u8>>) -> Vec<u8> {
     let mut bytes = reader.source().bytes()[..reader.dialect().start].to_vec();
     for row in rows {
-        if matches!(reader.dialect().cut, Cut::Descriptor(rdw) if rdw.blocked) {
-            bytes.extend(super::raw::block_word(&row));
+        if let Some(rdw) = reader.dialect().blocks() {
+            bytes.extend(rdw.block_word(&row));
         }
         bytes.extend(row);
     }

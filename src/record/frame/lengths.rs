@@ -16,13 +16,13 @@ pub fn descriptors(cuts: &mut Cuts, text: &[u8], limit: usize, rdw: Rdw) {
             record(cuts, text, rdw);
             continue;
         }
-        // A set top bit marks the extended form, which uses all four bytes.
-        let size = text[at..]
-            .first_chunk()
-            .map(|word| u32::from_be_bytes(*word))
-            .map(|word| if word >> 31 == 1 { word << 1 >> 1 } else { word >> 16 });
-        let Some(size) = size.map(|size| size as usize).filter(|size| *size >= 2 * WORD && at + WORD < text.len())
-        else {
+        let size = text[at..].first_chunk().map(|word| match (rdw.endian, u32::from_be_bytes(*word)) {
+            // A set top bit marks the extended form, which uses all four bytes.
+            (Endian::Big, extended @ 0x8000_0000..) => (extended << 1 >> 1) as usize,
+            _ => stated(word, rdw.endian),
+        });
+        let size = size.map(|size| size + if rdw.includes_header { 0 } else { WORD });
+        let Some(size) = size.filter(|size| *size >= 2 * WORD && at + WORD < text.len()) else {
             lost(cuts, text);
             continue;
         };
@@ -34,14 +34,22 @@ pub fn descriptors(cuts: &mut Cuts, text: &[u8], limit: usize, rdw: Rdw) {
     }
 }
 
+fn stated([a, b, c, d]: &[u8; WORD], endian: Endian) -> usize {
+    u16::from_be_bytes(if endian == Endian::Big { [*a, *b] } else { [*d, *c] }).into()
+}
+
+impl Rdw {
+    /// The word that starts a block of just this record.
+    pub fn block_word(self, record: &[u8]) -> [u8; WORD] {
+        let [high, low] = ((record.len() + if self.includes_header { WORD } else { 0 }) as u16).to_be_bytes();
+        if self.endian == Endian::Big { [high, low, 0, 0] } else { [0, 0, low, high] }
+    }
+}
+
 fn record(cuts: &mut Cuts, text: &[u8], rdw: Rdw) {
     let start = cuts.next() + WORD;
-    let stated = match (rdw.endian, text.get(start - WORD..start)) {
-        (Endian::Big, Some([high, low, ..])) | (Endian::Little, Some([.., low, high])) => {
-            usize::from(u16::from_be_bytes([*high, *low]))
-        }
-        _ => return lost(cuts, text),
-    };
+    let Some(word) = text[start - WORD..].first_chunk() else { return lost(cuts, text) };
+    let stated = stated(word, rdw.endian);
     let Some(length) = stated.checked_sub(if rdw.includes_header { WORD } else { 0 }).filter(|_| stated > 0) else {
         return lost(cuts, text);
     };

@@ -37,6 +37,9 @@ impl Reader {
             .or(dialect.ending_at(&text[dialect.line_from(text, body).0..]))
             .filter(|_| dialect.cut == Cut::Lines);
 
+        let first_line_end =
+            Some(dialect.line_from(text, body).0).filter(|end| *end < text.len()).map(|end| head.offset(end));
+
         let is_padding = |byte: &u8| matches!(*byte, 0 | CTRL_Z) || dialect.is_line_end(*byte);
         let content = bytes.iter().rposition(|byte| !is_padding(byte)).map_or(0, |last| last + 1).max(dialect.body);
         let tail = self.window(content.saturating_sub(END_BYTES).max(dialect.body)..content + END_BYTES);
@@ -49,6 +52,11 @@ impl Reader {
         let after_lines = line_end + text[line_end..].iter().take_while(|byte| dialect.is_line_end(**byte)).count();
         (dialect.padding, dialect.end) = match dialect.cut {
             Cut::Lines | Cut::Terminator(_) => (tail.offset(after_lines), tail.offset(after_lines)),
+            // What a transfer has added must not make up for what the last record lacks.
+            Cut::Length(_) if !self.has_stored && first_line_end.is_none_or(|end| end >= tail.offset(content)) => {
+                let added = text[content..].iter().position(|byte| *byte != 0);
+                (tail.offset(content), added.map_or(bytes.len(), |added| tail.offset(content + added)))
+            }
             Cut::Length(_) | Cut::Descriptor(_) => (tail.offset(content), bytes.len()),
         };
         dialect.last = tail.offset(last_record_in(&text[..content], &dialect));

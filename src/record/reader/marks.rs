@@ -76,7 +76,10 @@ impl Reader {
         let continuations = layout
             .records
             .iter()
-            .filter_map(|record| self.spell(record.continued_by.as_ref()?))
+            .filter_map(|record| record.continued_by.as_ref())
+            // A row that holds only its code is met before its suffix is taken off.
+            .flat_map(|code| [code.clone(), format!("{code}{}", file.suffix.as_deref().unwrap_or_default())])
+            .filter_map(|code| self.spell(&code))
             .collect::<indexmap::IndexSet<_>>();
         self.dialect = Dialect {
             cut: if terminator.is_some() { Cut::Terminator(spell(&terminator)?) } else { self.dialect.cut.clone() },

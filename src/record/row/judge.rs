@@ -21,6 +21,9 @@ impl Row<'_> {
         if let Some(fault) = self.framing_fault() {
             return Some(fault.clone());
         }
+        if self.extent().miscounted {
+            return Some(Fault::Count);
+        }
         let (expected, found) = (self.expected_size()?, self.size());
         Some(if self.reader().dialect().is_delimited() {
             Fault::Columns { expected, found }

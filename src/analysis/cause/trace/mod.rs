@@ -57,7 +57,7 @@ pub struct Trace<'a> {
 fn precedence(finding: &Finding) -> (bool, u8) {
     let rank = match finding.fault {
         Fault::Encoding { .. } => 0,
-        Fault::Length { .. } | Fault::Columns { .. } | Fault::Quote { .. } | Fault::Descriptor => 1,
+        Fault::Length { .. } | Fault::Columns { .. } | Fault::Quote { .. } | Fault::Descriptor | Fault::Count => 1,
         Fault::UnknownType => 2,
         Fault::Field { .. } => 3,
         Fault::Order => 5,
