@@ -42,7 +42,10 @@ KEYS = {
     "filter": "&amount > 9999\r", "filtered page": "\x06", "causes": "c", "back": "\x1b", "export": "x",
 }
 # name: the keys that open a screen and start its work, on an entry. BARE is the file's path.
-SCREENS = {"table": "t", "sort": "t\t\t\t\ts", "profile": "p", "totals": "T\r\r", "diff": "DBARE\r", "filter": "&amount > 9999\r", "workbench": "L"}
+SCREENS = {
+    "table": "t", "sort": "t$hs", "profile": "p", "totals": "Tname\ramount\r", "diff": "DBARE\r",
+    "filter": "&amount > 9999\r", "workbench": "L",
+}
 # How the inspector is opened: on a shape, and with these arguments.
 OPENINGS = {
     **{name: (name, "IN") for name in ["fixed", "all-wrong", "csv", "utf-16", "rdw", "500-columns", "nacha"]},

@@ -2,16 +2,20 @@
 
 use super::{Context, Kind, Row};
 use crate::expr::{Expr, FieldRef};
-use crate::layout::Layout;
+use crate::layout::{Layout, RecordType};
 use crate::value::Value;
 
-impl Layout {
-    /// What decides some row's type, its shape or a scale.
+impl RecordType {
+    /// What decides a row's type, its shape or a scale.
     fn reading_expressions(&self) -> impl Iterator<Item = &Expr> {
-        self.records.iter().flat_map(|record| {
-            let scales = record.fields.iter().flat_map(|field| &field.scale);
-            record.shape.expressions().into_iter().chain(&record.when).chain(scales)
-        })
+        let scales = self.fields.iter().flat_map(|field| &field.scale);
+        self.shape.expressions().into_iter().chain(&self.when).chain(scales)
+    }
+}
+
+impl Layout {
+    fn reading_expressions(&self) -> impl Iterator<Item = &Expr> {
+        self.records.iter().flat_map(RecordType::reading_expressions)
     }
 
     /// Whether some row cannot be read without the rows before it.
@@ -33,8 +37,11 @@ impl Layout {
     }
 }
 
-#[derive(Clone, Default)]
-pub struct Parents(Vec<(FieldRef, Value<'static>)>);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Parents {
+    values: Vec<(FieldRef, Value<'static>)>,
+    line: Option<u64>,
+}
 
 impl Parents {
     /// `fields` are the layout's [parent fields](Layout::parent_fields).
@@ -43,16 +50,34 @@ impl Parents {
             Expr::Field(field) => Some((*field, row.eval(expr).into_owned())),
             _ => None,
         };
-        Parents(fields.iter().filter_map(read).collect())
+        Parents { values: fields.iter().filter_map(read).collect(), line: None }
+    }
+
+    /// All that it takes to read this row again just as it reads now; `None` if that is nothing.
+    pub fn needed_by(row: &Row) -> Option<Parents> {
+        let (mut fields, mut needs_any) = (Vec::new(), false);
+        for expr in row.record()?.reading_expressions().filter(|expr| expr.reads_context()) {
+            needs_any = true;
+            expr.walk(&mut |part| {
+                fields.extend(
+                    matches!(part, Expr::Field(FieldRef::Latest { .. } | FieldRef::Previous(_))).then_some(part),
+                )
+            });
+        }
+        needs_any.then(|| Parents { line: row.line(), ..Parents::of(row, &fields) })
     }
 
     pub fn are_known(&self) -> bool {
-        self.0.iter().all(|(_, value)| value.is_known())
+        self.values.iter().all(|(_, value)| value.is_known())
     }
 }
 
 impl Context for Parents {
     fn related(&self, _: usize, _: Kind, field: FieldRef) -> Value<'_> {
-        self.0.iter().find(|(known, _)| *known == field).map_or(Value::Null, |(_, value)| value.borrowed())
+        self.values.iter().find(|(known, _)| *known == field).map_or(Value::Null, |(_, value)| value.borrowed())
+    }
+
+    fn line(&self, _: usize) -> Option<u64> {
+        self.line
     }
 }

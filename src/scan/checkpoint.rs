@@ -1,9 +1,11 @@
 //! What one chunk hands to the next.
 
+use std::sync::Arc;
+
 use super::chunk::Doubt;
 use super::{Chunk, GroupId};
 use crate::layout::State;
-use crate::record::{Context, Kind, Reader};
+use crate::record::{Context, Kind, Parents, Reader};
 
 /// All that a chunk needs to know of the rows before it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -32,12 +34,14 @@ pub(super) struct Open {
     pub kind: Kind,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Held {
     pub offset: usize,
     pub kind: Kind,
     /// Of the open group that holds it directly; `None` if that has ended and it is only the last of its type.
     pub depth: Option<u8>,
+    /// What it took from the rows before it, which later rows may have replaced.
+    pub parents: Option<Arc<Parents>>,
 }
 
 impl Checkpoint {
@@ -94,7 +98,7 @@ impl Chunk {
     fn held(&self, open: &[usize]) -> Vec<Held> {
         let still_open = |held: &Held| Held {
             depth: held.depth.filter(|depth| !self.instances[usize::from(*depth)].is_closed()),
-            ..*held
+            ..held.clone()
         };
         let mut held: Vec<Held> = self.entry.held.iter().map(still_open).collect();
         for record in (0..self.layout().records.len()).filter(|record| !self.rows_of(Kind::of(*record)).is_empty()) {
@@ -103,6 +107,7 @@ impl Chunk {
                 offset: self.rows.offset(row),
                 kind,
                 depth: depth.map(|depth| depth as u8),
+                parents: self.plan.needs_context.then(|| Parents::needed_by(&self.row(row))).flatten().map(Arc::new),
             };
             held.extend(self.last_of(kind, 0..end, |_| true).map(|row| at(row, None)));
             held.extend(

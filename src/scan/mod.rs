@@ -98,7 +98,7 @@ pub(crate) struct Plan {
 
 impl Scanner {
     pub fn new(reader: Arc<Reader>) -> Scanner {
-        let checkpoint_bytes = 400 + 16 * reader.layout().records.len();
+        let checkpoint_bytes = 400 + 24 * reader.layout().records.len();
         let chunk_bytes = (reader.source().bytes().len() / (INDEX_BYTES / checkpoint_bytes))
             .next_power_of_two()
             .clamp(LEAST_CHUNK_BYTES, MOST_CHUNK_BYTES);

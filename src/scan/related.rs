@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::checkpoint::Held;
 use super::{Chunk, Instance};
 use crate::expr::FieldRef;
-use crate::record::{Context, Kind, Rows};
+use crate::record::{Alone, Context, Kind, Rows};
 use crate::value::Value;
 
 /// How many rows deep one row's fields may depend on another's.
@@ -63,10 +63,11 @@ impl Chunk {
         let value = match found {
             Relative::Here(row) => self.row(row).slot(slot),
             Relative::Held(index) => {
-                let Held { offset, kind, .. } = self.entry.held[index];
+                let Held { offset, kind, parents, .. } = &self.entry.held[index];
                 let rows =
-                    self.held_rows[index].get_or_init(|| Rows::single(self.plan.reader.clone(), offset, Some(kind)));
-                if rows.is_empty() { Value::Null } else { rows.row(0, &Earlier(self)).slot(slot).into_owned() }
+                    self.held_rows[index].get_or_init(|| Rows::single(self.plan.reader.clone(), *offset, Some(*kind)));
+                let context = parents.as_deref().map_or(&Alone as &dyn Context, |parents| parents);
+                if rows.is_empty() { Value::Null } else { rows.row(0, context).slot(slot) }
             }
         };
         self.related_depth.set(depth);
@@ -91,14 +92,5 @@ impl Context for Chunk {
 
     fn status(&self, row: usize) -> Option<&'static str> {
         Some(self.imposed_statuses.get().map_or_else(|| self.statuses(), Vec::as_slice)[row].name())
-    }
-}
-
-/// The context of a row held over from before a chunk: the other rows held over with it.
-struct Earlier<'a>(&'a Chunk);
-
-impl Context for Earlier<'_> {
-    fn related(&self, _: usize, _: Kind, field: FieldRef) -> Value<'_> {
-        self.0.related_in(self.0.entry.open.len(), 0, Kind::UNKNOWN, field)
     }
 }

@@ -174,3 +174,15 @@ fn a_continuation_of_just_its_code_stays_with_its_record_in_any_chunk() {
         assert_eq!(scanner.summarize().unwrap().errors, 0, "{chunk_bytes}");
     }
 }
+
+#[test]
+fn a_row_of_an_earlier_chunk_keeps_the_scale_that_its_own_parent_gave() {
+    let rule = "\n[[rule]]\non = 'entry'\nassert = 'amount >= previous(amount)'";
+    let toml = SCALED.replace(r#"groups.batch = "header entry+""#, "") + rule;
+    for chunk_bytes in 1..20 {
+        let mut scanner = scanner_of(&toml, "H2\nD100\nH0\nD002\nH3\nD900\n");
+        scanner.chunk_bytes = chunk_bytes;
+        let summary = scanner.summarize().unwrap();
+        assert_eq!((summary.errors, summary.clusters()[0].findings[0].line), (1, 6), "{chunk_bytes}");
+    }
+}
