@@ -12,7 +12,7 @@ use super::output::Output;
 use super::route::Router;
 use super::survey::Survey;
 use super::{Accept, Ids, Request, word};
-use crate::layout::{Cell, FieldKind, Index, Layout, RecordType};
+use crate::layout::{Cell, Field, FieldKind, Index, Layout, RecordType};
 use crate::limits;
 use crate::record::Row;
 use crate::value::text::distinct_name;
@@ -116,7 +116,13 @@ impl Tables {
             }
         }
         let uuid_key = (request.ids == Ids::Uuid).then(RandomState::new);
-        let builder = Builder { layout, request, router, survey, uuid_key: uuid_key.as_ref() };
+        let mut fields = foldhash::HashMap::<_, Vec<_>>::default();
+        for (record, kind) in layout.records.iter().enumerate() {
+            kind.fields
+                .iter()
+                .for_each(|field| fields.entry(NamedField { record, slot: field.slot }).or_default().push(field));
+        }
+        let builder = Builder { layout, request, router, survey, uuid_key: uuid_key.as_ref(), fields };
         let mut met: IndexSet<usize> = survey.repeats.keys().map(|(_, record)| *record).collect();
         if met.is_empty() {
             met.extend(router.records());
@@ -154,6 +160,8 @@ struct Builder<'a> {
     router: &'a Router,
     survey: &'a Survey,
     uuid_key: Option<&'a RandomState>,
+    /// The fields that go by each name.
+    fields: foldhash::HashMap<NamedField, Vec<&'a Field>>,
 }
 
 impl Builder<'_> {
@@ -228,7 +236,7 @@ impl Builder<'_> {
             return Form::Text;
         }
         let digits = self.survey.digits.get(&named).copied().unwrap_or_default();
-        let fields = self.layout.records[named.record].fields.iter().filter(|field| field.slot == named.slot);
+        let fields = self.fields[&named].iter();
         let scale = fields.clone().map(|field| field.decimals()).fold(digits.scale, u8::max);
         let mut kinds = fields.map(|field| &field.kind);
         let is_whole = |kind: &FieldKind| matches!(kind, FieldKind::Number(format) if format.point.is_none());
