@@ -81,6 +81,14 @@ fn a_million_columns_are_too_many_and_none_is_dropped() {
 }
 
 #[test]
+fn rows_of_over_a_megabyte_are_inferred_as_rows() {
+    let folder = Folder::new();
+    let report = folder.write("wide", ("abcdefghijklmno,".repeat(70_000) + "\n").repeat(3)).check("wide");
+    assert_eq!((kinds(&report), report["records"].as_u64()), (vec!["columns"], Some(3)));
+    assert!(!report.to_string().contains("encoding="), "{report}");
+}
+
+#[test]
 fn an_endless_quote_costs_one_row() {
     let folder = Folder::new();
     folder.write("in", format!("a,\"b\n{}end\",x\n", "c,d\n".repeat(300_000))).write("l.toml", COLUMNS);

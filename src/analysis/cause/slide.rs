@@ -13,6 +13,8 @@ use crate::value::text::counted;
 
 /// The most repairs that are tried on one row.
 const TRIALS: usize = 40;
+/// More than these did not slip into one value, and each would be weighed at every place.
+const MOST_ADDED_COLUMNS: usize = 256;
 
 pub struct Slide {
     /// The first and last of the places that explain the row equally well.
@@ -74,7 +76,8 @@ fn locate_for(row: &Row, habit: &Habit, expected: u32) -> Option<Slide> {
     let (surplus, forms) = (i64::from(found) - i64::from(expected), forms(row));
     let (added, lost) = (found.saturating_sub(expected) as usize, expected.saturating_sub(found) as usize);
     let is_delimited = row.reader().dialect().is_delimited();
-    if !is_delimited && added > expected as usize || 2 * lost > expected as usize {
+    let most_added = if is_delimited { MOST_ADDED_COLUMNS } else { expected as usize };
+    if added > most_added || 2 * lost > expected as usize {
         return None;
     }
     // Oddities before each place as the row stands, and after it once the rest is moved back.

@@ -6,7 +6,7 @@ use super::damage::{Damage, Sort, Wording};
 use super::near::{Near, is_sound};
 use crate::analysis::infer::encoding;
 use crate::layout::{Layout, LayoutText, library};
-use crate::record::Reader;
+use crate::record::{Reader, Rows};
 use crate::source::{Charset, Source};
 
 /// How much of the file's start is tried with other settings and layouts.
@@ -27,7 +27,10 @@ fn head(reader: &Reader) -> &[u8] {
 /// The file's start under another layout, if nearly all of it is sound there.
 fn fits(reader: &Reader, text: LayoutText) -> Option<Arc<Reader>> {
     let other = Reader::open(Source::from_bytes("", head(reader)), Layout::compile(text).ok()?).ok()?;
-    (misfit(&other) <= 0.1).then_some(other)
+    // The start of one long row shows nothing.
+    let has_whole_row = reader.source().bytes().len() <= HEAD_BYTES
+        || Rows::single(other.clone(), other.dialect().start, None).end() < HEAD_BYTES;
+    (has_whole_row && misfit(&other) <= 0.1).then_some(other)
 }
 
 /// What the bytes look like, whatever the layout says.

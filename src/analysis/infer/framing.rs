@@ -50,8 +50,8 @@ pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool
         return true;
     }
     let has_long_lines = || {
-        let start = &bytes[..bytes.len().min(limits::QUOTED_BYTES)];
-        !is_binary && !charset.is_ebcdic() && memchr::memchr_iter(b'\n', start.trim_ascii()).count() > 0
+        let start = &bytes[..bytes.len().min(limits::RECORD_BYTES)];
+        !is_binary && !charset.is_ebcdic() && memchr::memchr(b'\n', start.trim_ascii()).is_some()
     };
     if (has_lines(text, is_binary || charset.is_ebcdic(), lengths) || head.len() < bytes.len() && has_long_lines())
         && !has_endless_line(bytes)
