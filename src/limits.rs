@@ -48,6 +48,8 @@ pub const PROFILED_BYTES: usize = 200;
 pub const SORTED_BYTES: usize = 1_000;
 /// The most keys that rows can be totalled by.
 pub const TOTALLED_KEYS: u64 = 50_000_000;
+/// The most columns in a row that is masked for a sample.
+pub const MASKED_COLUMNS: u32 = 10_000;
 /// The most UTF-16 units in a cell of a spreadsheet.
 pub const SHEET_TEXT: usize = 32_767;
 /// The most files that one export may write, and the most tables in one of them.

@@ -86,6 +86,8 @@ fn rows_of_over_a_megabyte_are_inferred_as_rows() {
     let report = folder.write("wide", ("abcdefghijklmno,".repeat(70_000) + "\n").repeat(3)).check("wide");
     assert_eq!((kinds(&report), report["records"].as_u64()), (vec!["columns"], Some(3)));
     assert!(!report.to_string().contains("encoding="), "{report}");
+    let sample = folder.run("sample wide -o small");
+    assert!(sample.code == 2 && sample.stderr.contains("over 10,000 columns"), "{}", sample.stderr);
 }
 
 #[test]

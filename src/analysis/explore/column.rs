@@ -122,6 +122,11 @@ impl Column {
     pub fn cell(&self, row: &Row) -> Option<Cell> {
         match self.place {
             Place::Fixed(cell) => Some(cell),
+            // Where a row is just its columns, one is found without placing them all.
+            Place::Varying { index, .. } if row.record()?.shape.takes_any_size() => {
+                let start = u32::from(index.levels().next()?) - 1;
+                (start < row.size()).then_some(Cell { field: 0, start, width: 1, index })
+            }
             Place::Varying { slot, index } => {
                 row.varying_cells().iter().find(|cell| cell.index == index && row.field(cell).slot == slot).copied()
             }

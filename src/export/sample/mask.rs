@@ -173,7 +173,11 @@ impl Masker {
     /// The stretches of a row that are masked as one, each with its field if it is one.
     fn segments<'a>(&self, row: &'a Row) -> Vec<(Range<usize>, Option<&'a Cell>)> {
         let (content, reader) = (row.content_range(), row.reader());
-        let cell_at = |start: u32| row.cells().find(|cell| cell.start == start && !row.field(cell).shared);
+        let mut cells = Vec::from_iter(row.cells().filter(|cell| !row.field(cell).shared));
+        cells.sort_by_key(|cell| cell.start);
+        let cell_at = |start: u32| {
+            cells.get(cells.partition_point(|cell| cell.start < start)).copied().filter(|cell| cell.start == start)
+        };
         if reader.dialect().is_delimited() && row.kind() != Kind::NOTE {
             let is_name = |column: &u32| {
                 let name = row.column_text(*column);
@@ -185,8 +189,6 @@ impl Masker {
             return columns.filter_map(|column| Some((place(column)?, cell_at(column)))).collect();
         }
         let (mut segments, mut from) = (Vec::new(), content.start);
-        let mut cells = Vec::from_iter(row.cells().filter(|cell| !row.field(cell).shared));
-        cells.sort_by_key(|cell| cell.start);
         for (range, cell) in cells.into_iter().filter_map(|cell| Some((row.ranges(cell).next()?, cell))) {
             if range.start >= from {
                 segments.extend([(from..range.start, None), (range.clone(), Some(cell))]);

@@ -9,16 +9,18 @@ mod pick;
 use std::ops::Range;
 use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use foldhash::{HashMap, HashSet};
 
 use super::Progress;
 use super::mend::copy::rescanner;
 use super::mend::settle::{Claim, settle};
 use crate::analysis::{Cause, Choice, Disclosure, Sort, causes};
+use crate::limits;
 use crate::record::{Alone, Fault, Kind, Parents, Reader, Row, Rows, Sides};
 use crate::scan::{Scanner, Summary};
 use crate::source::{Edit, Source};
+use crate::value::text::grouped;
 use crate::value::{Decimal, Value};
 use mask::Masker;
 use pick::Picked;
@@ -119,6 +121,12 @@ pub fn sample(choice: &Choice, scanner: &Scanner, disclosure: Disclosure, progre
     let summary = scanner.brief().follow(|_, summary| progress("checking", scanner.share(summary)))?;
     let found = causes(reader, &summary, Disclosure::Shapes);
     let picked = pick::pick(scanner, &found, summary.records(), progress)?;
+    let columns = |row: &Picked| Rows::single(reader.clone(), row.offset, None).sizes().first().copied();
+    if let Some(wide) =
+        picked.iter().find(|row| reader.dialect().is_delimited() && columns(row) > Some(limits::MASKED_COLUMNS))
+    {
+        bail!("line {} has over {} columns, the most for a sample", wide.line, grouped(limits::MASKED_COLUMNS.into()));
+    }
     let mut parts = parts(choice, &picked, &found, disclosure);
     restate(scanner, &summary, &found, &mut parts, progress)?;
     let written = |part: &Part| match (&part.fallback, part.repeats) {

@@ -172,7 +172,8 @@ fn compare_headers(sides: [&Storage; 2], disclosure: Disclosure) -> Option<Diffe
     let before = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let after = old[before..].iter().rev().zip(new[before..].iter().rev()).take_while(|(a, b)| a == b).count();
     // Where a file has lost its header row, these are the values of its first record.
-    let shared = old.iter().filter(|name| new.contains(name)).count();
+    let in_new = foldhash::HashSet::from_iter(&new);
+    let shared = old.iter().filter(|name| in_new.contains(name)).count();
     let disclosure = if 2 * shared >= old.len().max(new.len()) { Disclosure::Values } else { disclosure };
     let words = |side: &Storage| match &side.columns[before..side.columns.len() - after] {
         [] => format!("nothing at column {}", before + 1),

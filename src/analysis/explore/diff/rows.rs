@@ -153,8 +153,9 @@ impl Keys {
 /// If the header rows differ: where each file has the columns that both have, in the same order.
 fn shared_columns(headers: [&[String]; 2]) -> [Option<Vec<u32>>; 2] {
     let [old, new] = headers.map(|names| Vec::from_iter(names.iter().map(|name| name.to_lowercase())));
-    let places =
-        (0..).zip(&old).filter_map(|(place, name)| Some((place, new.iter().position(|other| other == name)? as u32)));
+    // Backwards, so that a name which stands twice keeps its first place.
+    let new_places = foldhash::HashMap::from_iter(new.iter().zip(0..new.len() as u32).rev());
+    let places = (0..).zip(&old).filter_map(|(place, name)| Some((place, *new_places.get(name)?)));
     let (in_old, in_new): (Vec<u32>, Vec<u32>) = places.unzip();
     // A column that was only renamed is still compared.
     let has_moved = old != new && !in_old.is_empty() && (old.len() != new.len() || in_old != in_new);

@@ -54,9 +54,10 @@ fn has_flipped(shares: [Share; 2]) -> bool {
 
 pub fn compare_fields(profiles: [&Profile; 2], types: [&TypeProfile; 2], disclosure: Disclosure) -> Vec<Difference> {
     let mut found = Vec::new();
+    let by_name = foldhash::HashMap::from_iter(types[0].fields.iter().rev().map(|old| (&old.column.name, old)));
     // A row of unknown type has no fields to compare, and one that came or went shows in the sizes.
     for new in types[1].fields.iter().filter(|_| types[1].row_type.kind.record().is_some()) {
-        let Some(old) = types[0].fields.iter().find(|old| old.column.name == new.column.name) else { continue };
+        let Some(old) = by_name.get(&new.column.name).copied() else { continue };
         let (pair, declared) = ([old, new], profiles[1].declared(types[1], new));
         let differences = [unreadable(pair), blanks(pair), format(pair), codes(pair, declared, disclosure)];
         let field = Some(visible(&new.column.name).into_owned());
