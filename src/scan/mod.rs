@@ -193,6 +193,8 @@ impl Scanner {
         chunk.rows.frame(entry.offset, self.stretch(entry.index).1);
         chunk.walk(entry.clone(), self.depth)?;
         self.finish(&mut chunk, &mut check::Scratch::default());
+        // It may be kept for long, and where every row is wrong its findings are most of it.
+        chunk.findings.shrink_to_fit();
         Ok(chunk)
     }
 

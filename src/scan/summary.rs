@@ -111,7 +111,9 @@ impl Summary {
         let mut clusters: Vec<&Cluster> = self.clusters.values().collect();
         clusters.sort_by_key(|cluster| {
             let Finding { severity, offset, fault, .. } = &cluster.findings[0];
-            (*severity, *offset, fault.name(), fault.cell().map(|cell| cell.start), fault.check())
+            // Which cluster is met first can depend on where chunks end, so nothing is left to that.
+            let missing = if let Fault::Missing { group, item } = fault { Some((*group, *item)) } else { None };
+            (*severity, *offset, fault.name(), fault.cell().map(|cell| cell.start), fault.check(), missing)
         });
         clusters
     }

@@ -186,3 +186,14 @@ fn a_row_of_an_earlier_chunk_keeps_the_scale_that_its_own_parent_gave() {
         assert_eq!((summary.errors, summary.clusters()[0].findings[0].line), (1, 6), "{chunk_bytes}");
     }
 }
+
+#[test]
+fn two_items_missing_from_one_group_are_listed_alike_at_any_chunk_size() {
+    let toml = "groups.visit = 'a b c+'\nrecord = [{ name = 'a', code = 'A' }, { name = 'b', code = 'B' }, { name = 'c', code = 'C' }]";
+    let order = |chunk_bytes| {
+        let mut scanner = scanner_of(toml, "A\nB\nC\nA\nA\nB\nA\nB\nC\n");
+        scanner.chunk_bytes = chunk_bytes;
+        Vec::from_iter(scanner.summarize().unwrap().clusters().iter().map(|cluster| cluster.findings[0].fault.clone()))
+    };
+    (1..20).for_each(|chunk_bytes| assert_eq!(order(chunk_bytes), order(100), "{chunk_bytes}"));
+}

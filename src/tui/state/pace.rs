@@ -14,7 +14,7 @@ use anyhow::Result;
 use super::{Job, Pending};
 
 /// How much a shelf keeps beyond what the screen is using, in the rows of a plain chunk.
-const SHELVED_ROWS: usize = 300_000;
+const SHELVED_ROWS: usize = 160_000;
 
 #[derive(Default)]
 pub struct Pace {
