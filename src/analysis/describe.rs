@@ -136,6 +136,7 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
             }
         }
         Fault::Order => Description::of(format!("{name} is out of order: no open group can take it")),
+        Fault::HeaderAgain => Description::of("the header row stands here again"),
         Fault::Missing { group, item } => {
             let (group, item) = (&layout.groups[*group].name, layout.symbol_name(*item));
             Description::of(format!("the {group} that starts here has no {item}"))

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 
 use super::cells::NamedField;
-use crate::layout::{Layout, RecordType};
+use crate::layout::{Index, Layout, RecordType};
 use crate::value::text::suggest;
 
 /// With no picks, a table has all its columns.
@@ -25,15 +25,22 @@ pub enum Picked {
     Related(NamedField),
 }
 
+/// Each field and repetition that a name such as `code_2` means.
+pub fn repetitions(record: &RecordType, name: &str) -> impl Iterator<Item = (usize, Index)> {
+    let fields = record.fields.iter().enumerate().filter(|(_, field)| !field.is_filler());
+    fields.filter_map(move |(number, field)| {
+        let index = Index::parse(name.strip_prefix(&field.name)?)?;
+        let is_there = || record.shape.fixed.cells.iter().any(|cell| (cell.field, cell.index) == (number, index));
+        let is_possible =
+            index.levels().count() == field.repeats.len() && (record.slots[field.slot].varies || is_there());
+        is_possible.then_some((number, index))
+    })
+}
+
 /// Whether a name means one of the record's fields or one of their repetitions.
 fn holds(record: &RecordType, name: &str) -> bool {
-    record.fields.iter().filter(|field| !field.is_filler()).any(|field| {
-        let levels = name.strip_prefix(&field.name).and_then(|rest| rest.strip_prefix('_')).map(|rest| rest.split('_'));
-        let is_repetition = |level: &str| level.parse::<u16>().is_ok_and(|level| level > 0);
-        name == field.name
-            || levels
-                .is_some_and(|mut levels| levels.clone().count() == field.repeats.len() && levels.all(is_repetition))
-    })
+    record.fields.iter().any(|field| field.name == name && !field.is_filler())
+        || repetitions(record, name).next().is_some()
 }
 
 impl Fields {

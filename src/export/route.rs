@@ -193,6 +193,7 @@ impl Router {
                 }
                 Fault::Descriptor
                 | Fault::Count
+                | Fault::HeaderAgain
                 | Fault::Quote { .. }
                 | Fault::Encoding { .. }
                 | Fault::Field { flaw: Flaw::Unreadable, .. } => true,

@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use indexmap::{IndexMap, IndexSet};
 
 use super::cells::NamedField;
-use super::fields::Picked;
+use super::fields::{Picked, repetitions};
 use super::output::Output;
 use super::route::Router;
 use super::survey::Survey;
@@ -169,7 +169,9 @@ impl Builder<'_> {
     fn table(&self, number: usize, seen: &foldhash::HashSet<(usize, Index)>) -> Result<Table> {
         let (record, picks) = (&self.layout.records[number], &self.router.fields().0);
         let (mut varying, mut own) = (IndexSet::default(), Vec::new());
-        for (field, index, cell) in cells_in_order(record, seen) {
+        // A repetition that is asked for by name has its column, though no row may hold it.
+        let named = picks.iter().flat_map(|pick| repetitions(record, &pick.name));
+        for (field, index, cell) in cells_in_order(record, seen.iter().copied().chain(named)) {
             let field = &record.fields[field];
             let is_plain = field.is_plain() && field.stored().is_none() && !field.shared;
             let source = match cell {
@@ -260,14 +262,14 @@ impl Column {
 /// Each field and repetition, with its cell if that never moves. Repetitions come in turn: x_1, y_1, x_2, y_2.
 fn cells_in_order(
     record: &RecordType,
-    seen: &foldhash::HashSet<(usize, Index)>,
+    seen: impl Iterator<Item = (usize, Index)>,
 ) -> impl Iterator<Item = (usize, Index, Option<Cell>)> {
     let order = |field: usize, index: Index| {
         let levels = record.fields[field].repeats.iter().zip(index.levels());
         levels.flat_map(|(first, repetition)| [*first, repetition.into()]).chain([field]).collect::<Vec<usize>>()
     };
     let firsts = record.fields.iter().enumerate().map(|(field, own)| (field, Index::first(own.repeats.len())));
-    let varying = firsts.filter(|_| record.shape.varies()).chain(seen.iter().copied());
+    let varying = firsts.filter(|_| record.shape.varies()).chain(seen);
     let fixed = record.shape.fixed.cells.iter().map(|cell| (cell.field, cell.index, Some(*cell)));
     let mut cells = BTreeMap::new();
     cells.extend(varying.map(|(field, index)| (field, index, None)).chain(fixed).map(|at| (order(at.0, at.1), at)));

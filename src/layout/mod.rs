@@ -171,6 +171,11 @@ impl RecordType {
         Some(self.shape.fixed.extent.end).filter(|end| !self.shape.varies() && *end != Cell::REST)
     }
 
+    /// The most positions or columns that a row of this type may have, if there is a most.
+    pub fn longest(&self) -> Option<u32> {
+        self.lengths.iter().max().copied().or(self.fixed_length())
+    }
+
     /// The fixed cells among which to look for those of a slot.
     pub fn fixed_cells_for(&self, slot: usize) -> &[Cell] {
         if self.slots[slot].varies { &[] } else { &self.shape.fixed.cells }

@@ -24,6 +24,15 @@ impl Index {
         Index(std::array::from_fn(|level| u16::from(level < levels)))
     }
 
+    /// From the suffix of an exported name.
+    pub fn parse(suffix: &str) -> Option<Index> {
+        let mut index = Index::default();
+        for (depth, level) in suffix.strip_prefix('_')?.split('_').enumerate() {
+            *index.0.get_mut(depth)? = level.parse().ok()?;
+        }
+        (index.to_string() == suffix).then_some(index)
+    }
+
     #[inline]
     fn inner(self, repetition: usize) -> Index {
         let depth = self.levels().count();

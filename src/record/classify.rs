@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::frame::Cuts;
+use super::locator::Locator;
 use super::word::{SCRAMBLER, word_at};
 use super::{Alone, Context, Kind, Reader, Row, Rows};
 use crate::expr::{Expr, Operation, Property};
@@ -64,6 +65,13 @@ struct Candidate {
     /// Empty if any code will do.
     code: Vec<u8>,
     needs_context: bool,
+}
+
+impl Candidate {
+    #[inline]
+    fn has_code(&self, locator: &Locator, row: usize) -> bool {
+        self.code.is_empty() || locator.has_code(row, &self.code)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -257,8 +265,7 @@ impl Classifier {
                     .is_some_and(|code| rows.locator().has_code(row, &code)),
                 None => true,
             };
-            let kind = if offset < dialect.body || !dialect.comment.is_empty() && content.starts_with(&dialect.comment)
-            {
+            let kind = if offset < dialect.body || dialect.is_comment(content) {
                 Kind::NOTE
             } else if content.is_empty() {
                 Kind::BLANK
@@ -272,7 +279,7 @@ impl Classifier {
                 rows.kinds[row]
             };
             rows.kinds[row] = kind;
-            if kind != Kind::BLANK && kind != Kind::CONTINUATION {
+            if !kind.is_gap() && kind != Kind::CONTINUATION {
                 head = Some(kind).filter(|kind| kind.is_data());
             }
         }
@@ -281,11 +288,7 @@ impl Classifier {
     /// The rules in full. With no context, a row whose type depends on other rows stays undecided.
     fn decide(&self, rows: &Rows, row: usize, context: Option<&dyn Context>) -> Kind {
         let (locator, records) = (rows.locator(), &rows.reader().layout().records);
-        for candidate in self
-            .candidates
-            .iter()
-            .filter(|candidate| candidate.code.is_empty() || locator.has_code(row, &candidate.code))
-        {
+        for candidate in self.candidates.iter().filter(|candidate| candidate.has_code(&locator, row)) {
             if candidate.needs_context && context.is_none() {
                 return Kind::UNDECIDED;
             }
@@ -299,22 +302,40 @@ impl Classifier {
 
     /// In a file with nothing between its records: the length of the one at the start of `rest`.
     pub fn length_at(&self, rows: &mut Rows, rest: Range<usize>) -> u32 {
+        let mut length_from = |skipped: usize| self.known_length(rows, rest.start + skipped..rest.end);
+        let lost = rest.len().min(LOST_POSITIONS);
+        length_from(0)
+            .unwrap_or_else(|| (1..lost).find(|skipped| length_from(*skipped).is_some()).unwrap_or(lost) as u32)
+    }
+
+    fn known_length(&self, rows: &mut Rows, rest: Range<usize>) -> Option<u32> {
         let reader = rows.reader().clone();
-        let layout = reader.layout();
-        let length = |row: Row| {
-            let row = row.read_as(self.decide(row.rows(), row.index(), Some(&Alone)));
+        let (layout, mut candidates) = (reader.layout(), self.candidates.iter());
+        let length = |row: &Row| {
             let stated = layout
                 .own_length
                 .as_ref()
                 .and_then(|length| u32::try_from(row.eval(length).as_number()?.to_i64()?).ok());
-            stated
-                .filter(|length| *length > 0)
-                .or_else(|| Some(row.record()?.lengths.first().copied().unwrap_or_else(|| row.extent().end)))
+            let own = || Some(row.record()?.lengths.first().copied().unwrap_or_else(|| row.extent().end));
+            stated.filter(|length| *length > 0).or_else(own)
         };
-        let mut length_from = |skipped: usize| rows.try_row(rest.start + skipped..rest.end, length);
-        let lost = rest.len().min(LOST_POSITIONS);
-        length_from(0)
-            .unwrap_or_else(|| (1..lost).find(|skipped| length_from(*skipped).is_some()).unwrap_or(lost) as u32)
+        loop {
+            let (candidate, length) = rows.try_row(rest.clone(), None, |row| {
+                let locator = row.rows().locator();
+                let found = candidates.find(|candidate| candidate.has_code(&locator, row.index()));
+                (found, length(&row.read_as(found.map_or(Kind::UNKNOWN, |found| Kind::of(found.record)))))
+            });
+            // A layout gives one length to all the types that other rows decide between.
+            let own_test = candidate.filter(|candidate| !candidate.needs_context);
+            let Some((record, when)) =
+                own_test.and_then(|own| Some((own.record, layout.records[own.record].when.as_ref()?)))
+            else {
+                return length;
+            };
+            if rows.try_row(rest.clone(), length, |row| row.read_as(Kind::of(record)).eval(when).is_true()) {
+                return length;
+            }
+        }
     }
 }
 

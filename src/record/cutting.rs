@@ -144,12 +144,7 @@ impl Rows {
             let start = self.cuts.next() + if has_bom { reader.dialect().bom.len() } else { 0 };
             let length = common.unwrap_or_else(|| reader.classifier.length_at(self, start..end)).max(1) as usize;
             let rest = &self.window.text(reader.source().bytes())[start..end];
-            let next = start
-                + if self.multibyte {
-                    wide::skip_chars(rest, length).max(1).min(rest.len())
-                } else {
-                    length.min(rest.len())
-                };
+            let next = start + self.bytes_in(rest, length);
             (start..next.min(start + frame::PREFETCH_BYTES))
                 .step_by(64)
                 .for_each(|index| prefetch(rest, index - start + frame::PREFETCH_BYTES));
@@ -157,12 +152,23 @@ impl Rows {
         }
     }
 
-    /// Lets `ask` read a range of the text as if it were the next row.
-    pub(super) fn try_row<T>(&mut self, content: Range<usize>, ask: impl FnOnce(Row) -> T) -> T {
-        let row = self.cuts.len();
-        self.cuts.push(content.clone(), content.end);
+    /// How much of `text` so many positions take.
+    #[inline]
+    fn bytes_in(&self, text: &[u8], positions: usize) -> usize {
+        if self.multibyte { wide::skip_chars(text, positions).max(1) } else { positions }.min(text.len())
+    }
+
+    /// Lets `ask` read `rest`, or `length` positions of it, as if that were the next row.
+    pub(super) fn try_row<T>(&mut self, rest: Range<usize>, length: Option<u32>, ask: impl FnOnce(Row) -> T) -> T {
+        let (row, text) = (self.cuts.len(), &self.text()[rest.clone()]);
+        let (bytes, size) = match length {
+            Some(length) => (self.bytes_in(text, length as usize), length.min(text.len() as u32)),
+            // A size other than the number of bytes has positions counted one by one.
+            None => (text.len(), text.len() as u32 - u32::from(self.multibyte)),
+        };
+        self.cuts.push(rest.start..rest.start + bytes, rest.start + bytes);
         self.sizes.resize(row, 0);
-        self.sizes.push(content.len() as u32 - u32::from(self.multibyte));
+        self.sizes.push(size);
         self.kinds.resize(row + 1, Kind::UNKNOWN);
         let answer = ask(self.row(row, &Alone));
         self.cuts.truncate(row);
@@ -170,11 +176,12 @@ impl Rows {
         answer
     }
 
-    /// Whether a row is empty or has a continuation's code.
+    /// Whether a row is empty, is a comment or has a continuation's code.
     pub(super) fn may_continue(&self, row: usize) -> bool {
         let dialect = self.reader.dialect();
         !dialect.continuations.is_empty()
             && (self.content(row).is_empty()
+                || dialect.is_comment(&self.text()[self.content(row)])
                 || dialect.continuations.iter().any(|code| self.locator().has_code(row, code)))
     }
 

@@ -77,6 +77,8 @@ pub struct Dialect {
     /// After the lines to skip.
     pub body: usize,
     pub header: Option<usize>,
+    /// The header row's content, in the file's bytes; empty if there is none.
+    pub names: Vec<u8>,
     /// The first record that is not the header row.
     pub first: Option<usize>,
     /// A byte of the last record.
@@ -102,6 +104,12 @@ impl Dialect {
             [cr, ..] if *cr == self.cr => Some(Ending::Cr),
             _ => None,
         }
+    }
+
+    /// Whether the row that starts `text` is a comment.
+    #[inline]
+    pub fn is_comment(&self, text: &[u8]) -> bool {
+        !self.comment.is_empty() && text.starts_with(&self.comment)
     }
 
     /// Where the line at `from` ends, and where the next starts.

@@ -22,6 +22,8 @@ pub enum Fault {
     UnknownType,
     /// No open group can take the record.
     Order,
+    /// The row of column names stands here again, and would pass for data.
+    HeaderAgain,
     /// The group that starts here lacks a required item.
     Missing {
         group: usize,
@@ -116,7 +118,7 @@ impl Fault {
             Fault::Length { .. } | Fault::Descriptor => "length",
             Fault::Columns { .. } => "columns",
             Fault::UnknownType => "unknown-type",
-            Fault::Order => "order",
+            Fault::Order | Fault::HeaderAgain => "order",
             Fault::Missing { .. } | Fault::Empty => "missing",
             Fault::Control { .. } => "control",
             Fault::Mismatch { .. } => "mismatch",

@@ -35,6 +35,12 @@ impl Kind {
         self.0.into()
     }
 
+    /// Whether it is passed over as if it were not there.
+    #[inline]
+    pub fn is_gap(self) -> bool {
+        matches!(self, Kind::BLANK | Kind::NOTE)
+    }
+
     /// Whether it is data: a record of any type or none, apart from the row of column names.
     #[inline]
     pub fn is_data(self) -> bool {

@@ -6,7 +6,7 @@ use super::memo::Memo;
 use super::sums::Sums;
 use super::{Chunk, Finding};
 use crate::layout::spec::Severity;
-use crate::layout::{Cell, Field, RecordType};
+use crate::layout::{Cell, Field, FieldKind, RecordType};
 use crate::limits;
 use crate::record::{Fault, Kind, Row, SCRAMBLER};
 
@@ -46,7 +46,7 @@ impl Chunk {
     fn check_framing(&self, findings: &mut Vec<Finding>) {
         let line_ends = if self.layout().file().line_end.is_some() { Severity::Error } else { Severity::Warning };
         for (row, fault) in self.rows.faults().iter().map(|(row, fault)| (*row as usize, fault)) {
-            if ![Kind::BLANK, Kind::NOTE].contains(&self.rows.kinds()[row]) {
+            if !self.rows.kinds()[row].is_gap() {
                 findings.push(self.finding(
                     row,
                     if matches!(fault, Fault::LineEnd { .. }) { line_ends } else { Severity::Error },
@@ -107,6 +107,13 @@ impl Chunk {
         );
         findings.append(&mut moving);
         let sound = without(all, misshapen, sound);
+
+        // A number or a date would not read in a row of names, and one name alone may well be a value.
+        let is_text = |field: &Field| matches!(field.kind, FieldKind::Text);
+        if self.layout().file().header && record.fields.len() > 1 && record.fields.iter().all(is_text) {
+            let again = self.each(sound).filter(Row::repeats_header);
+            findings.extend(again.map(|row| self.error(&row, Fault::HeaderAgain)));
+        }
 
         let is_proven = |field: &Field| !field.is_constrained() && sums.numbers.contains(&(number, field.slot));
         let needs_check = |field: &Field| field.can_fail() && !is_proven(field);

@@ -335,6 +335,6 @@ impl Chunk {
         if kinds[row] != Kind::CONTINUATION {
             return row;
         }
-        (0..row).rfind(|row| !matches!(kinds[*row], Kind::CONTINUATION | Kind::BLANK)).unwrap_or(row)
+        (0..row).rfind(|row| kinds[*row] != Kind::CONTINUATION && !kinds[*row].is_gap()).unwrap_or(row)
     }
 }

@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use ratatui::style::{Color, Style};
 
 use crate::layout::spec::Severity;
-use crate::record::{Kind, Row};
+use crate::record::Row;
 
 /// For each record type in turn: a strong and a muted tone of 256, and the nearest of 16.
 const HUES: [(u8, u8, Color); 12] = [
@@ -63,7 +63,7 @@ impl Hue {
         match row.kind().record() {
             Some(_) if row.record().is_some_and(|record| record.has_own_codes) => Hue::of_code(&row.code()),
             Some(record) => Hue::of_type(row.reader().layout(), record),
-            None if [Kind::BLANK, Kind::NOTE].contains(&row.kind()) => Hue::Faint,
+            None if row.kind().is_gap() => Hue::Faint,
             None => Hue::None,
         }
     }

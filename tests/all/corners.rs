@@ -197,3 +197,65 @@ fn two_items_missing_from_one_group_are_listed_alike_at_any_chunk_size() {
     };
     (1..20).for_each(|chunk_bytes| assert_eq!(order(chunk_bytes), order(100), "{chunk_bytes}"));
 }
+
+#[test]
+fn comments_do_not_part_a_record_from_its_continuation_or_the_last_record_from_the_end() {
+    let toml = "file = { delimiter = ',', comment = '#' }\n[[record]]\nname = 'row'\ncode = '1'\ncontinued_by = '8'\nfields = [{ name = 'code' }, { name = 'a' }, { name = 'b' }]";
+    assert_eq!(exported(toml, "1,x\n# note\n8,y\n", "--to csv"), "code,a,b\n1,x,y\n");
+    for chunk_bytes in [7, 64, 100] {
+        let mut scanner = scanner_of(toml, "1,x\n#8\n\n# \"note\n8,y\n#\n".repeat(50));
+        scanner.chunk_bytes = chunk_bytes;
+        assert_eq!(scanner.summarize().map(|summary| (summary.records(), summary.errors)).unwrap(), (100, 0));
+    }
+    let ended = "file = { terminator = '~', comment = '#' }\n[[record]]\nname = 'row'";
+    for text in ["a~b~#c~#d~", "a~\nb~\n#c~\n#d"] {
+        assert_eq!(exported(ended, text, "--to csv --where @last"), "text\nb\n");
+    }
+}
+
+#[test]
+fn records_with_nothing_between_them_are_cut_right_where_their_place_decides_their_type() {
+    let ends = r#"
+        file.framing = "fixed"
+        record = [
+          { name = "head", when = "@first", length = 2 },
+          { name = "entry", when = "not @last", length = 4 },
+          { name = "tail", length = 3 },
+        ]"#;
+    assert_eq!(exported(ends, "hhaaaébbbbttt", "--to csv --type entry"), "text\naaaé\nbbbb\n");
+    let by_parent = |length: u32| {
+        format!(
+            r#"
+            file.framing = "fixed"
+            record = [
+              {{ name = "head", code = "H", fields = [{{ name = "side", start = 2, length = 1 }}] }},
+              {{ name = "credit", code = "E", when = "head.side = 'C'", length = 4 }},
+              {{ name = "debit", code = "E", when = "head.side = 'D'", length = {length} }},
+            ]"#
+        )
+    };
+    assert_eq!(exported(&by_parent(4), "HCE.H.HDEH..", "--to csv --type debit"), "text\nEH..\n");
+    let refusal = Folder::new().write("layout.toml", by_parent(5)).run("layout lint layout.toml");
+    assert!(refusal.code == 2 && refusal.stdout.contains("cannot depend on other rows"), "{}", refusal.stdout);
+}
+
+#[test]
+fn a_second_header_row_is_no_data_though_every_column_is_text() {
+    let folder = Folder::new();
+    folder.write("in.csv", "name,town\nAda,Leeds\nBo,York\nname,town\nCy,Hull\n");
+    folder.write("layout.toml", "file = { delimiter = ',', header = true }\n[[record]]\nname = 'row'");
+    let done = folder.run("export in.csv -l layout.toml --to csv");
+    assert_eq!((done.code, &*done.stdout), (1, "name,town\nAda,Leeds\nBo,York\nCy,Hull\n"));
+    assert!(done.stderr.contains("another file starts at line 4"), "{}", done.stderr);
+}
+
+#[test]
+fn a_repetition_that_is_asked_for_has_its_column_or_is_refused() {
+    let toml = |repeat: &str| {
+        format!("file.delimiter = ','\n[[record]]\nname = 'row'\nfields = [{{ name = 'x', repeat = {repeat} }}]")
+    };
+    assert_eq!(exported(&toml("'*'"), "a,b\n", "--to csv --fields x_9,x_1"), "x_9,x_1\n,a\n");
+    let folder = Folder::new();
+    folder.write("layout.toml", toml("2")).write("in.dat", "a,b\n");
+    assert!(folder.run("export in.dat -l layout.toml --to csv --fields x_9").stderr.contains("unknown field `x_9`"));
+}

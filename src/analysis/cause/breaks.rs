@@ -44,8 +44,7 @@ pub fn broken(row: &Row) -> Option<Damage> {
     let mut doubtful = None;
     while let Some(first) = next.filter(|first| first.index() <= row.index()) {
         next = after(&first).next();
-        let pieces = Vec::from_iter([first.clone()].into_iter().chain(after(&first)).take(PIECES));
-        let Some(damage) = (2..=pieces.len()).find_map(|count| joined(&pieces[..count])) else { continue };
+        let Some(damage) = joined_from(&first) else { continue };
         match (damage.offsets.contains(&row.offset()), !damage.is_certain) {
             (true, false) => return Some(damage),
             (true, true) => doubtful = doubtful.or(Some(damage)),
@@ -54,6 +53,23 @@ pub fn broken(row: &Row) -> Option<Damage> {
         }
     }
     doubtful
+}
+
+/// The row is the first of the pieces of a row.
+pub fn joined_from(first: &Row) -> Option<Damage> {
+    let (layout, is_delimited) = (first.reader().layout(), first.reader().dialect().is_delimited());
+    let longest = layout.records.iter().try_fold(0, |most, record| Some(record.longest()?.max(most)));
+    let mut room = longest.filter(|_| layout.own_length.is_none()).unwrap_or(u32::MAX).saturating_sub(first.size());
+    // A trial is slow, and sizes rule most out. Only an open quote hides how many columns a piece has.
+    let has_room = |piece: &Row| {
+        let added = piece.size().saturating_sub(is_delimited.into());
+        first.framing_fault().is_some() || room.checked_sub(added).map(|left| room = left).is_some()
+    };
+    let mut pieces = Vec::new();
+    after(first).take(PIECES - 1).take_while(has_room).find_map(|piece| {
+        pieces.extend(pieces.is_empty().then(|| first.clone()).into_iter().chain([piece]));
+        joined(&pieces)
+    })
 }
 
 fn joined(pieces: &[Row]) -> Option<Damage> {

@@ -1,5 +1,6 @@
 //! The repairs to a chunk's rows that the data leaves no doubt of.
 
+use super::breaks::joined_from;
 use super::damage::Sort;
 use super::near::{Near, REACH, is_shapely};
 use super::row::{could_be_trimmed, keeps_blanks, miscounted, padding, recognise, stacked};
@@ -17,8 +18,9 @@ pub struct Repair {
     pub edit: Edit,
 }
 
-/// In order. Each piece of a broken row takes out its own line end, so that chunks need not know of each other.
-pub fn repairs(chunk: &Chunk) -> Vec<Repair> {
+/// Those of the `wanted` sorts, in order. Each piece of a broken row takes out its own line end, so that chunks need
+/// not know of each other.
+pub fn repairs(chunk: &Chunk, wanted: &[Sort]) -> Vec<Repair> {
     let is_mendable = |fault: &Fault| {
         matches!(fault, Fault::Length { .. } | Fault::Columns { .. } | Fault::UnknownType | Fault::Field { .. })
     };
@@ -33,15 +35,26 @@ pub fn repairs(chunk: &Chunk) -> Vec<Repair> {
             && by_habit.get(next).is_some_and(|is_trimmed| *is_trimmed || is_shapely(&row.neighbour(next)))
             && miscounted(row).or_else(|| stacked(row)).is_none()
     };
+    // A full diagnosis is slow, so it is kept for the rows that a repair could apply to.
+    let mut pieces_end = 0;
+    let mut could_be_piece = |row: &Row| {
+        let join = joined_from(row).filter(|damage| damage.is_certain);
+        pieces_end = join.map_or(0, |damage| damage.offsets.end).max(pieces_end);
+        row.offset() < pieces_end || is_at_edge(row)
+    };
     let mend = |offset: usize| {
         let row = chunk.row(chunk.rows().row_at(offset));
         let (sort, edit) = if is_only_trimmed(&row) {
             (Sort::Trimmed, padding(&row)?)
-        } else {
+        } else if wanted.contains(&Sort::Broken) && could_be_piece(&row)
+            || wanted.contains(&Sort::Trimmed) && could_be_trimmed(&row)
+        {
             let (sort, edits) = repair(&row)?;
             (sort, edits.into_iter().find(|edit| edit.range.start == row.content_range().end)?)
+        } else {
+            return None;
         };
-        Some(Repair { sort, line: row.line()?, edit })
+        wanted.contains(&sort).then_some(Repair { sort, line: row.line()?, edit })
     };
     offsets.into_iter().filter_map(mend).collect()
 }
@@ -64,9 +77,13 @@ fn trimmed_by_habit(chunk: &Chunk) -> Vec<bool> {
     by_habit
 }
 
+fn is_at_edge(row: &Row) -> bool {
+    row.index() < EDGE_ROWS || row.index() + EDGE_ROWS > row.rows().len()
+}
+
 /// What is wrong with one misshapen row, and all the edits that undo it.
 pub fn repair(row: &Row) -> Option<(Sort, Vec<Edit>)> {
-    let damage = match row.index() < EDGE_ROWS || row.index() + EDGE_ROWS > row.rows().len() {
+    let damage = match is_at_edge(row) {
         true => {
             recognise(&Near::around(row.rows().reader(), row.offset(), row.line()?, Some(row.kind()), REACH)?.row())
         }

@@ -6,7 +6,7 @@ use super::near::{BLANK, Habit, after, alike, before, breaks_a_rule, cell_at, fo
 use super::slide::{Slide, locate, locate_in_ragged, retype};
 use crate::expr::{Expr, Property};
 use crate::layout::{Cell, RecordType};
-use crate::record::{Alone, Cut, Fault, Flaw, Kind, Row, Rows};
+use crate::record::{Cut, Fault, Flaw, Kind, Row};
 use crate::source::{Charset, Edit};
 use crate::value::text::counted;
 
@@ -50,6 +50,7 @@ pub fn examine(row: &Row, fault: &Fault, is_whole_type: bool) -> Option<Damage> 
         Fault::Rule { .. } if breaks_a_rule(row) => {
             broken(row).or_else(|| cut_off(row)).or(Some(plain(Sort::Unknown).unsettling_all()))
         }
+        Fault::HeaderAgain => stacked(row),
         Fault::Order | Fault::Mismatch { .. } | Fault::Rule { .. } => repeated(row).or_else(|| stacked(row)),
         _ => None,
     }
@@ -216,16 +217,7 @@ pub fn repeat(row: &Row, earlier: &Row) -> Damage {
 
 /// A second file starts at the row, or just after it.
 pub fn stacked(row: &Row) -> Option<Damage> {
-    let (reader, dialect) = (row.rows().reader(), row.reader().dialect());
-    let names_columns = |row: &Row| {
-        dialect.header.is_some_and(|header| {
-            let names = &reader.source().bytes()[header..];
-            header != row.offset()
-                && names.starts_with(row.content())
-                && Rows::single(reader.clone(), header, None).row(0, &Alone).content() == row.content()
-        })
-    };
-    let (first, last) = if names_columns(row) {
+    let (first, last) = if row.repeats_header() {
         (row.clone(), row.clone())
     } else {
         let pairs = [before(row).next().zip(Some(row.clone())), Some(row.clone()).zip(after(row).next())];

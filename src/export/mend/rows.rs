@@ -16,12 +16,13 @@ pub fn mend(
     changes: &mut Changes,
     progress: Progress,
 ) -> Result<(Scanner, Summary)> {
-    let is_wanted =
-        |repair: &Repair| mends.contains(if repair.sort == Sort::Broken { &Mend::Join } else { &Mend::Pad });
+    let wanted = Vec::from_iter(mends.iter().filter_map(|mend| match mend {
+        Mend::Pad => Some(Sort::Trimmed),
+        Mend::Join => Some(Sort::Broken),
+        Mend::Totals => None,
+    }));
     let prepare = |chunk: &Chunk, found: &mut Vec<Repair>| {
-        if mends.iter().any(|mend| *mend != Mend::Totals) {
-            found.extend(repairs(chunk).into_iter().filter(is_wanted));
-        }
+        found.extend(repairs(chunk, &wanted));
         Ok(())
     };
     let (copy, summary) = edited(scanner, prepare, |_, found, so_far| {

@@ -24,6 +24,9 @@ impl Compiler<'_> {
         if file.framing == Framing::Fixed && file.length.is_none() {
             self.demand_lengths();
         }
+        if file.framing == Framing::Fixed && own_length.is_none() {
+            self.demand_own_lengths();
+        }
         (file.encoding.as_ref().and_then(|label| self.charset(label, place.key("encoding"))), own_length)
     }
 
@@ -43,6 +46,30 @@ impl Compiler<'_> {
                 let message = "with framing = \"fixed\", a record needs a `length` or `fields`";
                 self.problems.add(Place::record(index), message, "give it one, or set `length` in [file]");
             }
+        }
+    }
+
+    /// With nothing between records, each is cut off before its place among the others is known.
+    fn demand_own_lengths(&mut self) {
+        let length = |record: &RecordType| record.lengths.first().copied().or(record.fixed_length());
+        for (index, record) in self.records.iter().enumerate() {
+            let shares_rows = |other: &&RecordType| {
+                record.codes.is_empty()
+                    || other.codes.is_empty()
+                    || other.codes.iter().any(|code| record.codes.contains(code))
+            };
+            let mut rivals = self.records.iter().filter(shares_rows);
+            let key = if record.when.as_ref().is_some_and(Expr::reads_context)
+                && rivals.any(|other| length(other) != length(record))
+            {
+                "when"
+            } else if length(record).is_none() && record.shape.expressions().into_iter().any(Expr::reads_context) {
+                "fields"
+            } else {
+                continue;
+            };
+            let message = "with framing = \"fixed\", a record's length cannot depend on other rows";
+            self.problems.add(Place::record(index).key(key), message, "let its code or its own fields decide");
         }
     }
 

@@ -75,8 +75,7 @@ fn closing_quote(text: &[u8], open: usize, dialect: &Dialect) -> Option<usize> {
 /// Adds one row.
 pub fn row(cuts: &mut Cuts, text: &[u8], dialect: &Dialect) {
     let (mut at, first_delimiter) = (cuts.next(), cuts.delimiters.len());
-    let mut heeds_quotes =
-        !dialect.quote.is_empty() && (dialect.comment.is_empty() || !text[at..].starts_with(&dialect.comment));
+    let mut heeds_quotes = !dialect.quote.is_empty() && !dialect.is_comment(&text[at..]);
     if text[at..].starts_with(&dialect.bom) {
         at += dialect.bom.len();
     }

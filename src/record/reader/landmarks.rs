@@ -9,7 +9,7 @@ use super::{END_BYTES, Reader};
 use crate::layout::{Field, Layout};
 use crate::record::classify::Classifier;
 use crate::record::window::Window;
-use crate::record::{Alone, Cut, Dialect, Kind, Rows};
+use crate::record::{Alone, Cut, Dialect, Rows};
 use crate::value::Storage;
 
 const CTRL_Z: u8 = 0x1A;
@@ -137,15 +137,12 @@ impl Reader {
         let (mut at, mut wants_header) = (self.dialect.start, self.layout.file().header);
         while self.dialect.first.is_none() && at < self.dialect.padding {
             rows.frame(at, at + 1024);
-            for row in (0..rows.len())
-                .map(|index| rows.row(index, &Alone))
-                .filter(|row| ![Kind::BLANK, Kind::NOTE].contains(&row.kind()))
-            {
+            for row in (0..rows.len()).map(|index| rows.row(index, &Alone)).filter(|row| !row.kind().is_gap()) {
                 if !std::mem::take(&mut wants_header) {
                     self.dialect.first = Some(row.offset());
                     break;
                 }
-                self.dialect.header = Some(row.offset());
+                (self.dialect.header, self.dialect.names) = (Some(row.offset()), row.content().into());
                 if self.dialect.is_delimited() && self.layout.spec.record.iter().any(|record| record.fields.is_empty())
                 {
                     let names: Vec<String> =
@@ -170,11 +167,17 @@ pub(super) fn common_length(layout: &Layout) -> Option<u32> {
 /// An index inside the last record of `text`, which ends with no line end.
 fn last_record_in(mut text: &[u8], dialect: &Dialect) -> usize {
     loop {
-        let line = memchr::memrchr2(dialect.lf, dialect.cr, text).map_or(0, |end| end + 1);
-        let is_comment = !dialect.comment.is_empty() && text[line..].starts_with(&dialect.comment);
-        if line == 0 || !(is_comment || line == text.len()) {
+        let (before, row) = match &dialect.cut {
+            Cut::Terminator(terminator) => {
+                let own = text.strip_suffix(&terminator[..]).unwrap_or(text);
+                let end = memchr::memmem::rfind(own, terminator).map_or(0, |found| found + terminator.len());
+                (end, &own[end + own[end..].iter().take_while(|byte| dialect.is_line_end(**byte)).count()..])
+            }
+            _ => memchr::memrchr2(dialect.lf, dialect.cr, text).map_or((0, text), |end| (end, &text[end + 1..])),
+        };
+        if before == 0 || !(row.is_empty() || dialect.is_comment(row)) {
             return text.len().saturating_sub(1);
         }
-        text = &text[..line - 1];
+        text = &text[..before];
     }
 }

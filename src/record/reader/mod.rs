@@ -81,6 +81,7 @@ impl Reader {
             start,
             body: start,
             header: None,
+            names: Vec::new(),
             first: None,
             last: bytes.len(),
             padding: bytes.len(),

@@ -145,6 +145,12 @@ impl Row<'_> {
         })
     }
 
+    /// Whether it is the row of column names over again, as where two files meet.
+    #[inline]
+    pub fn repeats_header(&self) -> bool {
+        self.kind().is_data() && self.content() == self.reader().dialect().names
+    }
+
     /// For the row of column names: the first that is not the layout's.
     pub fn header_fault(&self) -> Option<Fault> {
         let layout = self.reader().layout();

@@ -148,7 +148,7 @@ impl<'a> Row<'a> {
             !self.reader().dialect().continuations.is_empty() && self.kind != Kind::CONTINUATION && self.kind.is_data();
         let after = self.index + 1..if can_continue { kinds.len() } else { 0 };
         after
-            .take_while(|row| matches!(kinds[*row], Kind::CONTINUATION | Kind::BLANK))
+            .take_while(|row| kinds[*row] == Kind::CONTINUATION || kinds[*row].is_gap())
             .filter(|row| kinds[*row] == Kind::CONTINUATION)
     }
 

@@ -60,7 +60,7 @@ fn precedence(finding: &Finding) -> (bool, u8) {
         Fault::Length { .. } | Fault::Columns { .. } | Fault::Quote { .. } | Fault::Descriptor | Fault::Count => 1,
         Fault::UnknownType => 2,
         Fault::Field { .. } => 3,
-        Fault::Order => 5,
+        Fault::Order | Fault::HeaderAgain => 5,
         _ => 4,
     };
     (!finding.is_error(), rank)
