@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::infer::{Inference, infer};
+use super::infer::{Inference, infer, infer_thoroughly};
 use super::matching::{Fit, NEAR_PERCENT, Trial};
 use crate::layout::{Layout, LayoutText, library};
 use crate::record::Reader;
+use crate::scan::Cancel;
 use crate::source::Source;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -32,6 +33,28 @@ pub struct Choice {
 impl Choice {
     pub fn new(source: &Source, text: LayoutText, origin: LayoutSource, reason: Option<String>) -> Result<Choice> {
         Ok(Choice { reader: Reader::open(source.clone(), Layout::compile(text)?)?, source: origin, reason })
+    }
+
+    /// Whether it is a draft, as it was made, that may yet take a column of codes for numbers.
+    pub fn is_provisional(&self) -> bool {
+        self.source == LayoutSource::Inferred && self.reader.layout().text.is_provisional
+    }
+
+    /// For a provisional draft: the one made from the whole file, if that differs.
+    pub fn corrected(&self, cancel: &Cancel) -> Result<Option<Choice>> {
+        let (source, text) = (self.reader.source(), &self.reader.layout().text);
+        let other = self.is_provisional().then(|| infer_thoroughly(source, &text.overrides, cancel)).transpose()?;
+        let other = other.filter(|other| other.text.toml != text.toml);
+        other.map(|other| Choice::new(source, other.text, self.source, self.reason.clone())).transpose()
+    }
+
+    /// Another file, with this layout if the user named it, and else with one of its own.
+    pub fn for_another(&self, source: &Source) -> Result<Choice> {
+        let text = &self.reader.layout().text;
+        match self.source {
+            LayoutSource::Given => Choice::new(source, text.clone(), self.source, None),
+            _ => choose(source, None, &text.overrides),
+        }
     }
 }
 

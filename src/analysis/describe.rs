@@ -63,6 +63,33 @@ pub struct Description {
     pub column: Option<u32>,
     pub expected: Option<String>,
     pub found: Option<String>,
+    pub terms: Terms,
+}
+
+/// How what was expected and what was found are spoken of.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Terms {
+    #[default]
+    Plain,
+    /// They are sizes in this unit.
+    Sizes(&'static str),
+    /// They are the observed and the declared side of a control.
+    Control,
+}
+
+impl Terms {
+    /// `expected 30 characters, found 32`, or as much of that as is known.
+    pub fn detail(self, expected: Option<&str>, found: Option<&str>) -> Option<String> {
+        Some(match (self, expected, found) {
+            (Terms::Sizes(unit), Some(expected), Some(found)) => {
+                format!("expected {expected} {unit}{}, found {found}", if expected == "1" { "" } else { "s" })
+            }
+            (Terms::Control, Some(observed), Some(declared)) => format!("declared {declared}, observed {observed}"),
+            (_, Some(expected), Some(found)) => format!("expected {expected}, found {found}"),
+            (_, Some(expected), None) => format!("expected {expected}"),
+            (_, None, found) => format!("found {}", found?),
+        })
+    }
 }
 
 impl Description {
@@ -75,18 +102,13 @@ impl Description {
         Description { column: Some(position + 1), ..Description::of(problem) }
     }
 
-    fn sizes(problem: String, expected: u32, found: u32) -> Description {
-        let said = Description::at(problem, expected.min(found));
+    fn sizes(problem: String, expected: u32, found: u32, unit: &'static str) -> Description {
+        let said = Description { terms: Terms::Sizes(unit), ..Description::at(problem, expected.min(found)) };
         Description { expected: Some(expected.to_string()), found: Some(found.to_string()), ..said }
     }
 
-    /// `expected 30, found 32`, or as much of that as is known.
     pub fn detail(&self) -> Option<String> {
-        let parts: Vec<String> = [("expected", &self.expected), ("found", &self.found)]
-            .iter()
-            .filter_map(|(word, text)| Some(format!("{word} {}", text.as_ref()?)))
-            .collect();
-        (!parts.is_empty()).then(|| parts.join(", "))
+        self.terms.detail(self.expected.as_deref(), self.found.as_deref())
     }
 
     pub fn sentence(&self) -> String {
@@ -117,10 +139,11 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
     let show = |text: &str| Some(disclosure.show(text));
     let said = match fault {
         Fault::Length { expected, found } => {
-            Description::sizes(format!("{name} has the wrong length"), *expected, *found)
+            let unit = if reader.dialect().counts_chars { "character" } else { "byte" };
+            Description::sizes(format!("{name} has the wrong length"), *expected, *found, unit)
         }
         Fault::Columns { expected, found } => {
-            Description::sizes(format!("{name} has the wrong number of columns"), *expected, *found)
+            Description::sizes(format!("{name} has the wrong number of columns"), *expected, *found, "column")
         }
         Fault::Descriptor => Description::of("the record descriptor word gives no possible length"),
         Fault::Count => Description::of("the count of a repeated field is not a whole number from 0 up"),
@@ -151,7 +174,8 @@ pub fn describe(fault: &Fault, row: Option<&Row>, disclosure: Disclosure) -> Des
             let check = &layout.checks[*check];
             let formula = || format!("{subject} is not {}", Vec::from_iter(check.text.split_whitespace()).join(" "));
             let said = Description::at(check.message.clone().unwrap_or_else(formula), cell.start);
-            Description { expected: side(&sides.observed), found: side(&sides.declared), ..said }
+            let terms = if is_total { Terms::Control } else { Terms::Plain };
+            Description { expected: side(&sides.observed), found: side(&sides.declared), terms, ..said }
         }
         Fault::Field { cell, flaw } => {
             let (problem, expected) = flaw_words(*flaw, row.field(cell));

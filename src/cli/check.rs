@@ -52,7 +52,7 @@ impl Arguments {
     }
 
     fn check(&self, file: &Path) -> Result<Report> {
-        let choice = self.reading.open(file)?;
+        let choice = self.reading.open_to_check(file)?;
         let (scanner, bar) = (Scanner { limit: self.limit, ..Scanner::for_command(choice.reader.clone()) }, Bar::new());
         let summary = scanner.brief().follow(|_, summary| bar.show("checking", scanner.share(summary)));
         let summary = summary.with_context(|| format!("cannot check {}", visible(&file.to_string_lossy())))?;

@@ -25,6 +25,7 @@ use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::analysis::{self, Choice, Disclosure};
 use crate::layout::LayoutError;
+use crate::scan::Cancel;
 use crate::source::Source;
 use crate::value::text::visible;
 
@@ -80,8 +81,14 @@ struct Reading {
 }
 
 impl Reading {
-    fn open(&self, file: &Path) -> Result<Choice> {
+    /// For a command that gives no values, to which it is all one if a code is read as a number.
+    fn open_to_check(&self, file: &Path) -> Result<Choice> {
         analysis::choose(&open_source(file)?, self.layout.as_deref(), &self.overrides)
+    }
+
+    fn open(&self, file: &Path) -> Result<Choice> {
+        let choice = self.open_to_check(file)?;
+        Ok(choice.corrected(&Cancel::default())?.unwrap_or(choice))
     }
 
     /// For a command whose output has no place to say which layout was chosen.

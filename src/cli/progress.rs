@@ -27,7 +27,7 @@ impl Bar {
         let style = || ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar());
         let bar =
             self.bar.get_or_init(|| ProgressBar::new(STEPS).with_style(style()).with_finish(ProgressFinish::AndClear));
-        if position != bar.position() {
+        if position != bar.position() || bar.prefix() != purpose {
             bar.set_prefix(purpose);
             bar.set_position(position);
         }
@@ -40,6 +40,6 @@ impl Bar {
 
     /// For work whose end is not known.
     pub fn count(&self, purpose: &'static str, bytes: u64) {
-        self.draw("{prefix} {bytes}", purpose, bytes);
+        self.draw("{prefix} {decimal_bytes}", purpose, bytes);
     }
 }

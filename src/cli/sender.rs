@@ -88,7 +88,6 @@ pub fn sample(arguments: &Arguments) -> Result<Exit> {
     } else {
         arguments.write(&sample.bytes, &counted(sample.rows as u64, "row"))?;
     }
-    sample.lacking.iter().for_each(|cause| print::note(&format!("the sample does not show that {}", cause.message)));
-    sample.extra.iter().for_each(|cause| print::note(&format!("only in the sample, {}", cause.message)));
+    sample.caveats().for_each(|caveat| print::note(&caveat));
     Ok(Exit::for_errors(sample.errors))
 }

@@ -27,8 +27,11 @@ pub struct LayoutSpec {
 pub struct FileSpec {
     /// A label such as `utf-8`, `windows-1252`, `utf-16le`, `cp850` or `cp037`.
     pub encoding: Option<String>,
+    /// Whether positions and lengths count characters or bytes.
     pub unit: Unit,
+    /// How one record is told from the next.
     pub framing: Framing,
+    /// The form of the word that gives each record its length.
     pub rdw: Rdw,
     /// What ends each record, in place of a line end.
     pub terminator: Option<Mark>,
@@ -203,6 +206,7 @@ pub struct FieldSpec {
     pub length: Option<u32>,
     /// The last position, inclusive.
     pub end: Option<u32>,
+    /// Text, a number, a date or a time.
     #[serde(rename = "type")]
     pub kind: FieldType,
     /// Implied decimals, or an expression that reads them from the row. A written point wins.
@@ -211,7 +215,9 @@ pub struct FieldSpec {
     pub point: Option<char>,
     /// A mark that may stand between groups of three digits, as in `1,234.50`.
     pub thousands: Option<char>,
+    /// Where a number has its sign.
     pub sign: Sign,
+    /// Whether a number is text, packed, binary or a float.
     pub storage: Storage,
     /// A strftime pattern; by default ISO 8601.
     pub format: OneOrMany<String>,
@@ -245,6 +251,7 @@ pub struct FieldSpec {
     pub equals: Option<String>,
     /// What to say when `equals` does not hold, in place of the expression.
     pub message: Option<String>,
+    /// Whether this field's findings are errors or warnings.
     pub severity: Severity,
 }
 

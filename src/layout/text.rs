@@ -22,6 +22,8 @@ pub struct LayoutText {
     pub is_imported: bool,
     /// Fields may overlap, as they do on the way to a layout that is right.
     pub allows_overlaps: bool,
+    /// It was drafted from a sample, and the rest of the file may show some column of numbers to be codes.
+    pub is_provisional: bool,
 }
 
 impl LayoutText {

@@ -8,20 +8,21 @@ use ratatui::style::{Color, Style};
 use crate::layout::spec::Severity;
 use crate::record::Row;
 
-/// For each record type in turn: a strong and a muted tone of 256, and the nearest of 16.
+/// For each record type in turn: a strong and a muted tone of 256, and one of 16. Of those, plain blue is lost
+/// on a dark background, and yellow and the other light ones on a light one.
 const HUES: [(u8, u8, Color); 12] = [
-    (33, 67, Color::Blue),
+    (33, 67, Color::LightBlue),
     (34, 65, Color::Green),
     (164, 96, Color::Magenta),
-    (136, 101, Color::Yellow),
-    (37, 66, Color::Cyan),
-    (63, 103, Color::LightBlue),
-    (166, 137, Color::LightMagenta),
-    (170, 97, Color::LightCyan),
-    (99, 104, Color::LightGreen),
-    (70, 107, Color::LightYellow),
-    (168, 132, Color::Magenta),
-    (31, 73, Color::Cyan),
+    (136, 101, Color::Cyan),
+    (37, 66, Color::Reset),
+    (63, 103, Color::LightMagenta),
+    (166, 137, Color::Yellow),
+    (170, 97, Color::LightBlue),
+    (99, 104, Color::Green),
+    (70, 107, Color::Magenta),
+    (168, 132, Color::Cyan),
+    (31, 73, Color::Reset),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize)]
@@ -110,7 +111,7 @@ impl Theme {
 
     /// Keys, headings and the group around the cursor.
     pub fn accent(self) -> Style {
-        self.color(32, Color::Blue).bold()
+        self.color(32, Color::LightBlue).bold()
     }
 
     pub fn bad(self) -> Style {

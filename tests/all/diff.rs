@@ -159,3 +159,21 @@ fn a_key_that_is_no_field_is_refused_with_the_nearest() {
     let done = run(orders(1..3), orders(1..3), "-l orders.toml --key amont");
     assert!(done.code == 2 && done.stderr.contains("did you mean `amount`?"), "{}", done.stderr);
 }
+
+/// The lines on rows of a diff by `id` with no layout.
+fn keyed(old: &str, new: &str) -> String {
+    let done = Folder::new().write("old", old).write("new", new).run("diff old new --key id --show-values");
+    done.stdout.split_once("rows: ").unwrap_or_else(|| panic!("{}", done.stderr)).1.trim_end().into()
+}
+
+#[test]
+fn rows_are_matched_whatever_the_two_drafts_make_of_them() {
+    let (old, one_added) = ("id,name\n1,a\n2,b\n3,c\n", "1 added, 0 removed, 0 changed, 3 unchanged");
+    assert!(keyed(old, "id,name,age\n1,a,5\n2,b,6\n3,c,7\nA4,d,8\n").starts_with(one_added));
+    assert!(keyed(&format!("Monthly list\nof people\n{old}"), &format!("{old}4,d\n")).starts_with(one_added));
+    assert!(keyed("id,amt\n1,5\n2,6\n", "id,amount,new\n1,5,a\n2,7,b\n").starts_with("0 added, 0 removed, 1 changed"));
+    assert!(
+        keyed("id,n,n\n1,5,6\n2,6,7\n", "id,n,n,m\n1,5,6,0\n2,6,9,0\n").contains("1 changed, 1 unchanged\n  ~ row [2]")
+    );
+    assert!(keyed("id,name\n7,a\n8,b\n", "id,name\n007,a\n8,b\n").ends_with("id 7 → 007"));
+}

@@ -274,3 +274,19 @@ fn work_stops_when_it_is_cancelled() {
     let error = Profile::new(&select(&scanner(LAYOUT, SALES, 16), &[]), &watch).err().unwrap();
     assert!(error.is::<Cancelled>());
 }
+
+#[test]
+fn a_key_that_the_summed_rows_lack_is_their_parents() {
+    let toml = r#"
+        file.delimiter = ","
+        groups.account = "customer sale*"
+        record = [
+          { name = "customer", code = "C", fields = [{ name = "code" }, { name = "name" }] },
+          { name = "sale", code = "S", fields = [{ name = "code" }, { name = "amount", type = "int" }] },
+        ]"#;
+    let folder = Folder::new();
+    folder.write("l.toml", toml).write("in", "C,Ash\nS,1\nS,2\nC,Elm\nS,4\n");
+    folder.run("profile in -l l.toml --by name --sum amount -o totals.csv");
+    assert!(folder.read("totals.csv").ends_with("Elm,1,4\nAsh,2,3\n"), "{}", folder.read("totals.csv"));
+    assert!(folder.run("profile in -l l.toml --by upper(name) --sum amount").stderr.contains("as record.field"));
+}

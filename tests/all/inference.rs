@@ -334,3 +334,98 @@ fn one_key_saves_the_draft_and_replaces_nothing() {
     assert_eq!(folder.read("layouts/pay.toml"), "# mine");
     assert_eq!(folder.read("layouts/pay_2.toml"), folder.run("infer pay.txt").stdout);
 }
+
+/// What `export --to csv` gives with no layout, and its exit status.
+fn as_csv(text: impl AsRef<[u8]>, more: &str) -> (String, i32) {
+    let done = Folder::new().write("data", text).run(&format!("export data --to csv {more}"));
+    (done.stdout, done.code)
+}
+
+#[test]
+fn no_value_of_a_table_is_rewritten_for_a_stray_one_beside_it() {
+    let columns: [fn(usize) -> String; 8] = [
+        |row| if row == 29_001 { "0123".into() } else { amount(row).to_string() },
+        |row| if row == 7 { "-1".into() } else { format!("{:05}", amount(row)) },
+        |row| format!("{:03}.{:02}", row * 37 % 999, row % 90),
+        |row| format!("{}3319645{:04}", if row == 9 { "" } else { "+3" }, row % 9973),
+        |row| format!("192.168.{}.{}", 100 + row % 100, 100 + row % 150),
+        |row| ["18-", "30", "65+"][row % 3].into(),
+        |row| format!("202401{:02}", 1 + row % 28),
+        |row| format!("1001{}", 2001 + row % 25),
+    ];
+    let row = |row: usize| format!("{},{}", name(row), columns.map(|column| column(row)).join(","));
+    let text = format!("name,a,b,c,d,e,f,patient_id,h\n{}", rows(30_000, row));
+    assert!(as_csv(&text, "") == (text, 0));
+    let punched = rows(40, |row| format!("{},{}", name(row), if row == 9 { "12}".into() } else { row.to_string() }));
+    inferred(format!("name,n\n{punched}")).finds(&[("field", 10)]);
+}
+
+#[test]
+fn decimal_commas_are_known_by_the_rest_of_the_file() {
+    assert_eq!(
+        as_csv("item,kg,price\na,\"1,250\",\"3,50\"\nb,\"2,500\",\"4,20\"\n", "").0,
+        "item,kg,price\na,1.250,3.50\nb,2.500,4.20\n"
+    );
+    assert_eq!(as_csv("item,kg\na,\"1,250\"\nb,\"2,500\"\n", "").0, "item,kg\na,1250\nb,2500\n");
+    assert_eq!(
+        as_csv("193,08;395,09\n7,10;657,99\n18,25;3,00\n", "--no-header").0,
+        "193.08,395.09\n7.10,657.99\n18.25,3.00\n"
+    );
+    assert_eq!(as_csv("Betrag\n479,69\n12,50\n7,00\n", "").0, "Betrag\n479.69\n12.50\n7.00\n");
+}
+
+#[test]
+fn the_first_row_is_names_only_where_it_is_unlike_the_rest() {
+    let people = rows(12, |row| format!("{} Hart,{},{row}", name(row), ["Bern", "Oslo"][row % 2]));
+    for data in
+        [format!("Jane Roe,Boston,n/a\n{people}"), "john_smith,S3cret\nmary_jones,hunter2\ntom_brown,letmein\n".into()]
+    {
+        assert!(!inferred(data.clone()).toml.contains("header"), "{data}");
+    }
+    for table in [
+        "name,2022,2023\na,1200,1300\nb,1400,1500\n",
+        "name,2024-01,2024-02\na,12,13\nb,14,15\n",
+        "id\n1\n22\n333\n4444\n",
+    ] {
+        assert_eq!(as_csv(table, ""), (table.into(), 0));
+    }
+    let town = |row: usize| ["Bern", "Oslo", "Rome"][row % 3];
+    let fixed = rows(40, |row| {
+        format!("{:14}{:8}{:>8}", name(row), town(row), if row < 4 { String::new() } else { format!("{row}1.50") })
+    });
+    assert_eq!(exported(&fixed).len(), 40);
+    assert_eq!(exported(format!("NAME          TOWN      AMOUNT\n{fixed}"))[0]["TOWN"], "Oslo");
+}
+
+#[test]
+fn a_small_damaged_table_stays_a_table() {
+    let text = "name,town,age\nJones,Bern,31\nRobin,Oslo\nDana,Rome,40\nSam,Bern,22\nLee,Oslo\nKim,Rome,57\n";
+    inferred(text).has_types(&[6]).finds(&[("columns", 3), ("columns", 6)]);
+    let part = format!("id,name\n{}", rows(3, |row| format!("{row},{}", name(row))));
+    inferred(part.repeat(3)).says(&["header = true"]).finds(&[("field", 5), ("field", 9)]);
+}
+
+#[test]
+fn a_spreadsheets_total_row_and_empty_rows_are_not_data() {
+    let body = "name,town,amount\nAsh,Bern,1.50\nElm,Oslo,20.25\nYew,Rome,3.00\n";
+    for foot in ["Grand Total,,24.75\n", "Summe,,24.75\n,,\n", ",,24.75\n", ",,\n,,\n", "  \n"] {
+        assert_eq!(as_csv(format!("{body}{foot}"), "--type row --fields name,town,amount"), (body.into(), 0), "{foot}");
+    }
+    assert_eq!(as_csv(body.replace("Elm", ",,\nElm"), ""), (body.into(), 0));
+    assert_eq!(exported(format!("{body}Oak,,9.00\n")).len(), 4);
+    assert_eq!(exported(format!("{body}Oak,Hull,24.75\n"))[3]["name"], "Oak");
+}
+
+#[test]
+fn a_sign_after_the_digits_is_the_numbers_own_and_a_rare_type_counts_only_if_it_does() {
+    let batch = |number: usize| {
+        let amounts = Vec::from_iter(
+            (0..2 + number % 3).map(|row| amount(number * 5 + row) as i64 * [1, 1, -1][(number + row) % 3]),
+        );
+        let signed = |amount: i64| format!("{:09}{}", amount.abs(), if amount < 0 { '-' } else { '+' });
+        let entries = String::from_iter(amounts.iter().map(|amount| format!("INV{}USDPAID\n", signed(*amount))));
+        let note = if number % 101 == 99 { "NTEcall first\n" } else { "" };
+        format!("CUS{:12}\n{entries}{note}SUM{:05}{}", name(number), amounts.len(), signed(amounts.iter().sum()))
+    };
+    inferred(rows(300, batch)).says(&["sign = \"trailing\"", "count(INV)", "sum(INV.number_4)"]).finds(&[]);
+}

@@ -212,3 +212,20 @@ fn outputs_that_do_not_fit_the_dialog_are_counted() {
     let text = Inspector::new(sample("nacha"), 80, 23).keys("x").text();
     assert_eq!((text.matches("→ nacha-by-type/").count(), text.contains("and 2 more files")), (6, true), "{text}");
 }
+
+#[test]
+fn stacked_files_are_counted_however_little_room_the_top_line_has() {
+    let choice = choice("payroll_for_the_last_week_of_the_year.txt", PAYMENTS.repeat(3), PAYROLL);
+    let text = Inspector::new(choice, 80, 24).text();
+    assert!(text.lines().next().unwrap().contains("3 files"), "{text}");
+}
+
+#[test]
+fn keys_typed_during_an_edit_follow_it() {
+    let mut inspector = payroll();
+    for key in ["j", "j", "d", "j", "U"] {
+        inspector.app.event(Event::Key(Key::named(key).unwrap().event));
+    }
+    assert!(inspector.settle().text().contains("1 change, not saved"), "{}", inspector.text());
+    assert_eq!(inspector.line(), 4);
+}

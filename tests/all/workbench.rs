@@ -159,7 +159,7 @@ fn a_trailers_number_is_offered_the_totals_that_equal_it() {
     shows(inspector.keys("G L ="), "count(payment)");
     shows(inspector.keys("enter tab ="), "sum(payment.amount where side = 'C')");
     shows(inspector.keys("enter"), "✓ clean");
-    answer(inspector.keys("T enter tab tab tab r"), "paid in");
+    answer(inspector.keys("T up enter tab tab tab r"), "paid in");
     assert!(toml(&inspector).contains("sum(payment.`paid in` where"), "{}", toml(&inspector));
 }
 
@@ -253,4 +253,25 @@ fn a_row_of_very_many_columns_is_not_listed_as_fields() {
         Inspector::new(choice("wide.csv", "1,".repeat(99_999), layout), 100, 24).keys("L r"),
         "100,000 columns, too many",
     );
+}
+
+#[test]
+fn a_control_follows_its_field_through_a_paste_and_shows_where_it_fails() {
+    let trailer = "fields = [{ name = 'n', start = 2, length = 4 }, { name = 'c', length = 9, type = 'decimal', scale = 2, equals = 'sum(payment.amount)' }]";
+    let layout = format!("groups = {{ batch = 'payment+ trailer' }}\n{}{trailer}\n", right());
+    let table = |rows: &str| Event::Paste(format!("Field\tStart\tLength\tType\n{rows}"));
+    let mut inspector = Inspector::new(choice("pay.txt", ROWS.replace("4100", "4101"), &layout), 120, 24);
+    inspector.keys("L").event(table("worth\t20\t8\t9(6)V99\nway\t28\t1\tX\n"));
+    assert!(toml(&inspector).contains("sum(payment.worth)"), "{}", toml(&inspector));
+    shows(inspector.keys("T down enter"), "✗ 1 ≠ sum(payment");
+    shows(inspector.keys("T up enter").event(table("both\t12\t16\tX\nway\t28\t1\tX\n")), "took out each `equals`");
+}
+
+#[test]
+fn a_sign_after_the_digits_is_pointed_out_and_not_cut_off() {
+    let layout =
+        "[[record]]\nname = 'row'\nfields = [{ name = 'n', length = 4, type = 'int' }, { name = 'unit', length = 3 }]";
+    let mut inspector = Inspector::new(choice("n.txt", "120+USD\n045-USD\n300+EUR\n", layout), 100, 24);
+    shows(inspector.keys("L"), "- sets the sign");
+    shows(inspector.keys("o"), "no small shift");
 }

@@ -1,7 +1,7 @@
 //! Rows that end in the wrong place: broken in pieces, run together, cut off, or out of step.
 
 use super::damage::{Damage, Sort};
-use super::near::{Near, after, before, cell_at, flawed, is_flawless, is_shapely, is_sound};
+use super::near::{Habit, Near, after, before, cell_at, flawed, forms, is_flawless, is_shapely, is_sound};
 use super::row::{could_be_trimmed, is_trimming_usual};
 use crate::layout::FieldKind;
 use crate::record::{Cut, Fault, Kind, Row};
@@ -106,10 +106,12 @@ fn joined(pieces: &[Row]) -> Option<Damage> {
         if !fits || !is_judged || blanks > 0 && !in_text {
             return None;
         }
-        let is_certain = is_exact && flaws == 0 || mends_a_field && !is_shapely(last);
+        // Two rows that each lack their last columns can add up to one.
+        let is_row_itself = || is_delimited && is_flawless(last) && Habit::near(last).oddities(forms(last)) == 0;
+        let is_certain = is_exact && flaws == 0 && !is_row_itself() || mends_a_field && !is_shapely(last);
         let words = format!(
             "{} broken in {} by a line break {}",
-            if is_exact || is_certain { "is" } else { "seems to be" },
+            if is_certain || is_exact && flaws > 0 { "is" } else { "seems to be" },
             ["two", "three", "four"][pieces.len() - 2],
             place(&whole, position)
         );

@@ -27,6 +27,7 @@ pub use damage::Sort;
 pub use explain::{Comparison, explain};
 pub use repair::{Repair, repair, repairs};
 
+use super::describe::Terms;
 use super::{Description, Disclosure, describe_alone};
 use crate::layout::spec::Severity;
 use crate::record::{Fault, Reader};
@@ -72,6 +73,8 @@ pub struct Example {
     pub column: Option<u32>,
     pub expected: Option<String>,
     pub found: Option<String>,
+    #[serde(skip)]
+    terms: Terms,
     /// The offsets of its row, and of any others that its damage touches or points at.
     #[serde(skip)]
     pub rows: Vec<Range<usize>>,
@@ -82,21 +85,20 @@ pub struct Example {
 
 impl Example {
     fn new(reader: &Arc<Reader>, finding: &Finding, damage: Option<&Damage>, disclosure: Disclosure) -> Example {
-        let Description { column, expected, found, .. } = describe_alone(reader, finding, disclosure);
+        let Description { column, expected, found, terms, .. } = describe_alone(reader, finding, disclosure);
         let noticed = finding.basis.iter().filter(|_| finding.fault.check().is_none()).map(|basis| basis.offsets.end);
         let rows = [finding.offset].into_iter().chain(noticed).map(|offset| offset..offset + 1);
         let damage = damage.filter(|damage| damage.offsets.len() <= REACH);
         let rows = rows.chain(damage.map(|damage| damage.offsets.clone())).collect();
         let repair = damage.map_or(Vec::new(), |damage| damage.repair.clone());
-        Example { line: finding.line, column, expected, found, rows, repair }
+        Example { line: finding.line, column, expected, found, terms, rows, repair }
     }
 
-    /// `line 4, column 12: expected 30, found 32`.
+    /// `line 4, column 12: expected 30 characters, found 32`.
     pub fn sentence(&self) -> String {
         let column = self.column.map_or(String::new(), |column| format!(", column {column}"));
-        let sides =
-            Description { expected: self.expected.clone(), found: self.found.clone(), ..Description::default() };
-        format!("line {}{column}{}", self.line, sides.detail().map_or(String::new(), |sides| format!(": {sides}")))
+        let detail = self.terms.detail(self.expected.as_deref(), self.found.as_deref());
+        format!("line {}{column}{}", self.line, detail.map_or(String::new(), |detail| format!(": {detail}")))
     }
 }
 
@@ -296,6 +298,7 @@ impl Part<'_> {
             }
             Origin::Own(Wording::Because(reason)) => format!("{problem}: {reason}"),
             Origin::Own(Wording::Whole(words)) => words.clone(),
+            Origin::Unexamined => format!("further on, {problem}"),
             _ => problem,
         }
     }

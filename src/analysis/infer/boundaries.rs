@@ -102,6 +102,9 @@ impl Positions<'_> {
     }
 
     fn starts_field(&self, at: usize) -> bool {
+        if self.is_trailing_sign(at) || self.is_trailing_sign(at - 1) && !self.all(at, Class::Blank) {
+            return !self.is_trailing_sign(at);
+        }
         if self.all(at, Class::Blank) {
             return self.starts_padding_of_number(at)
                 || self.all(at - 1, Class::Digit)
@@ -202,6 +205,16 @@ impl Positions<'_> {
             && goes_on
             && self.zeros(at) > 0.5;
         after_digits && (ends_decimals || is_padding && goes_on && self.zeros(at - 1) < 0.6)
+    }
+
+    /// A sign after digits that no others follow. A dash in every row is part of a code.
+    fn is_trailing_sign(&self, at: usize) -> bool {
+        let has = |sign: u8| self.lines.iter().any(|line| line.byte(at) == sign);
+        at > 2
+            && (has(b'+') || has(b'-') && has(b' '))
+            && self.share(|line| matches!(line.byte(at), b'+' | b'-' | b' ')) > NEARLY_ALL
+            && (at - 2..at).all(|at| self.all(at, Class::Digit))
+            && !self.all(at + 1, Class::Digit)
     }
 
     /// A sign before digits, after another field's digits or letters.

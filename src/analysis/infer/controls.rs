@@ -89,12 +89,24 @@ impl Search<'_> {
         tally([group.items.last(), group.items.first()].into_iter().flatten().filter_map(end)).into_keys().collect()
     }
 
+    /// Instances from all through the sample, and a few with each type, as only they tell whether a rare one counts.
+    fn some_of(&self, all: &[Range<usize>]) -> Vec<Range<usize>> {
+        let mut some = Vec::from_iter(spread(all, INSTANCES).cloned());
+        for of in self.order.types {
+            let holder =
+                |row: &usize| all.get(all.partition_point(|rows| rows.end <= *row)).filter(|rows| rows.contains(row));
+            some.extend(of.rows.iter().filter_map(holder).take(PROBED).cloned());
+        }
+        some.sort_by_key(|rows| rows.start);
+        some.dedup();
+        some
+    }
+
     /// Adds the controls of one group. `figures` are by type.
     fn search(&self, group: &Group, figures: &[Vec<Figure>], found: &mut Vec<Control>) {
         let whole = Vec::from_iter(group.instances.iter().filter(|rows| self.order.is_unbroken(rows)).cloned());
         let is_large_file = whole.is_empty() && group.name == "file";
-        let instances =
-            if is_large_file { group.instances.clone() } else { spread(&whole, INSTANCES).cloned().collect() };
+        let instances = if is_large_file { group.instances.clone() } else { self.some_of(&whole) };
         let ends = self.ends(group);
         let holders = Vec::from_iter(ends.iter().map(|of| Holder::new(self.order, *of, &figures[*of], &instances)));
         if instances.is_empty() || holders.iter().all(|holder| holder.figures.is_empty()) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use super::sample::{Class, Line, overlap, spread};
-use super::tally::share;
+use super::tally::{share, tally};
 use crate::layout::spec::FieldType;
 use crate::value::{MomentFormat, MomentKind};
 
@@ -91,6 +91,11 @@ pub fn guess(values: &[&str], day_first: Option<bool>, faults: usize) -> Option<
     let unread = values.iter().filter(|value| !best[0].reads(value, values.len()));
     if unread.take(20).any(|value| FORMATS.iter().any(|format| format.reads(value, 1))) {
         return Some(Verdict::Doubt("dates in more than one format, so it is left as text".into()));
+    }
+    // Serial numbers that end like years all fall on one day of the year.
+    let days = tally(values.iter().map(|value| value.get(..4))).len();
+    if ["%d%m%Y", "%m%d%Y"].contains(&best[0].format.pattern()) && days == 1 && tally(values).len() > 3 {
+        return None;
     }
     let order = |format: &Format| Format::is_day_first(format.format.pattern());
     let by_order = |wanted: bool| best.iter().copied().find(|format| order(format) == Some(wanted));

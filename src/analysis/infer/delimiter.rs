@@ -9,6 +9,7 @@ use crate::layout::draft::Draft;
 use crate::layout::spec::{FileSpec, Mark, Unit};
 use crate::record::{Fault, Row, Rows};
 use crate::source::Source;
+use crate::value::NumberFormat;
 
 const HEAD_BYTES: usize = 48 << 10;
 const HEAD_ROWS: usize = 400;
@@ -48,6 +49,10 @@ pub fn guess(source: &Source, draft: &mut Draft) -> Result<()> {
         draft.spec.file.skip = 1;
         note(draft, "delimiter", "the first line names it");
     }
+    if draft.spec.file.delimiter.is_none() && is_list_of_numbers(&texts) {
+        draft.spec.file.delimiter = Some(Mark::Text("\t".into()));
+        note(draft, "delimiter", "each row is one number, so any mark that they lack will do");
+    }
     if draft.spec.file.delimiter.is_none() {
         let is_common = |mark: &char| share(&texts, |text| text.contains(*mark)) >= 0.35;
         let tried = DELIMITERS.iter().filter(|(mark, _)| is_common(mark)).filter_map(|(mark, prior)| {
@@ -79,6 +84,23 @@ fn stated(first: &str) -> Option<char> {
     rest.chars().next().filter(|mark| start.eq_ignore_ascii_case("sep=") && rest.trim_matches(*mark).trim().is_empty())
 }
 
+/// One column of numbers of several lengths, perhaps under its name.
+fn is_list_of_numbers(texts: &[String]) -> bool {
+    let is_word = |text: &String| !text.contains(|found: char| found.is_ascii_digit() || ",;|\t".contains(found));
+    let has_name = texts.first().is_some_and(is_word);
+    let rows = &texts[usize::from(has_name)..];
+    // With no name above them, commas part columns as often as they mark decimals.
+    let is_number = |text: &String| {
+        let text = if has_name { text.replacen(',', ".", 1) } else { text.clone() };
+        text.len() <= 20 && !text.starts_with("00") && NumberFormat::PLAIN.read_text(text.as_bytes()).is_some()
+    };
+    // In a file of several record types, the first character tells the length.
+    let [starts, sorts] = [0, 1].map(|sized| tally(rows.iter().map(|text| (text.get(..1), sized * text.len()))).len());
+    rows.len() > 1
+        && share(rows, is_number) > 0.95
+        && (has_name || sorts > starts + 1 || share(rows, |text| text.contains('.')) > 0.5)
+}
+
 /// A run such as `||` or `~|~`, if the mark never stands outside it.
 fn widened(mark: char, texts: &[String]) -> String {
     let is_part = |found: char| found.is_ascii_punctuation() && !"\"'-.()".contains(found);
@@ -104,19 +126,24 @@ fn fit(rows: &Rows, texts: &[String], mark: char, prior: f64) -> Option<f64> {
         false => (2.0 * ratio(alike, lines.len()) + ratio(recur, lines.len())) / 3.0,
     };
 
-    let between = |test: fn(&u8) -> bool| {
-        let marks =
-            texts.iter().flat_map(|text| text.as_bytes().windows(3)).filter(|three| char::from(three[1]) == mark);
-        share(marks, |three| test(&three[0]) && test(&three[2]))
+    let around = |test: fn(&[u8]) -> bool| {
+        share(
+            texts.iter().flat_map(|text| text.as_bytes().windows(3)).filter(|three| char::from(three[1]) == mark),
+            test,
+        )
     };
     let before_blank = share(&rows, |row| row.column_text(1).starts_with(' '));
     let is_weak = prior <= WEAK && !(is_tagged && mark != ' ');
     let is_data = match mark {
         _ if is_weak && (columns < 3 || regular < 0.9 || lines.len() < 3) => true,
-        ':' => between(u8::is_ascii_digit) > 0.9,
+        ':' => around(is_between_digits) > 0.9,
         ' ' => texts.iter().any(|text| text.contains("  ")) || share(texts, |text| text.len() == texts[0].len()) > 0.6,
-        // Prose, unless the rows agree.
-        ',' => before_blank > 0.8 && regular < 0.8 && !is_tagged,
+        // Prose, unless the rows agree; or decimals, in rows that all have another delimiter.
+        ',' => {
+            let is_decimal_or_prose = |three: &[u8]| three[2] == b' ' || is_between_digits(three);
+            let has_rival = [';', '\t', '|'].iter().any(|rival| texts.iter().all(|text| text.contains(*rival)));
+            before_blank > 0.8 && regular < 0.8 && !is_tagged || has_rival && around(is_decimal_or_prose) > 0.98
+        }
         _ => false,
     };
     if is_data || prior < 0.94 && !is_tagged && is_aligned(texts, &lines, columns) {
@@ -126,6 +153,10 @@ fn fit(rows: &Rows, texts: &[String], mark: char, prior: f64) -> Option<f64> {
     let stray = share(&rows, |row| row.framing_fault().is_some() || row.column_text(0).contains("\",\""));
     let leads = lines.iter().take(8).any(|line| line.size() == columns && !line.classes.contains(&Class::Digit));
     Some(regular * (1.0 - stray / 2.0) * if leads || is_tagged { 1.0 } else { 0.9 })
+}
+
+fn is_between_digits(three: &[u8]) -> bool {
+    three[0].is_ascii_digit() && three[2].is_ascii_digit()
 }
 
 fn is_tag(text: &str) -> bool {

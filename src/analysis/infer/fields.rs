@@ -1,15 +1,18 @@
 //! A field's type. A value is typed only if nothing is lost by it, so codes with leading zeros stay text.
 
+use std::net::Ipv4Addr;
 use std::ops::Range;
 
 use super::sample::{Line, spread};
 use super::tally::{share, tally};
 use super::{boundaries, dates, numbers};
 use crate::layout::spec::{FieldSpec, FieldType, OneOrMany};
-use crate::value::{NumberFormat, Storage};
+use crate::value::{NumberFormat, Sign, Storage};
 
-const ROWS: usize = 12_000;
-const NULLS: [&str; 12] = ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "."];
+/// The most rows that a field's type is guessed from.
+pub const ROWS: usize = 12_000;
+pub const NULLS: [&str; 12] = ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "."];
+pub const HAS_ZEROS: &str = "digits with leading zeros, kept as text";
 const NULL_DATES: [&str; 5] = ["00000000", "99999999", "0000-00-00", "00/00/0000", "0000-00-00 00:00:00"];
 
 /// What one field's values leave open, but the rest of the file may settle.
@@ -17,6 +20,8 @@ const NULL_DATES: [&str; 5] = ["00000000", "99999999", "0000-00-00", "00/00/0000
 pub struct Habits {
     pub day_first: Option<bool>,
     pub point: Option<u8>,
+    /// The decimal mark to assume if no field shows one.
+    pub usual_point: Option<u8>,
     /// The sample is the whole file.
     pub is_whole: bool,
 }
@@ -35,7 +40,7 @@ impl Habits {
                 .filter_map(|pattern| dates::Format::is_day_first(pattern)),
         );
         let points = specs.filter(|spec| spec.kind == FieldType::Decimal).map(|spec| spec.point.unwrap_or('.') as u8);
-        self.point = agreed(points).or(self.point);
+        self.point = if points.clone().next().is_some() { agreed(points) } else { self.usual_point };
     }
 }
 
@@ -47,11 +52,13 @@ pub struct Field {
     pub evidence: Option<String>,
     /// It is text only because its format is ambiguous.
     pub is_in_doubt: bool,
+    /// It is a number, though it is written with leading zeros.
+    pub is_padded: bool,
 }
 
 impl Field {
     pub fn text(span: Range<usize>) -> Field {
-        Field { span, spec: FieldSpec::default(), evidence: None, is_in_doubt: false }
+        Field { span, spec: FieldSpec::default(), evidence: None, is_in_doubt: false, is_padded: false }
     }
 
     pub fn number(span: Range<usize>, format: &NumberFormat) -> Field {
@@ -67,7 +74,7 @@ impl Field {
         Field { spec, ..Field::text(span) }
     }
 
-    fn because(self, evidence: impl Into<String>) -> Field {
+    pub fn because(self, evidence: impl Into<String>) -> Field {
         Field { evidence: Some(evidence.into()), ..self }
     }
 }
@@ -119,7 +126,7 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
             match why_code(&values, &format, !lines[0].is_delimited(), habits.is_whole) {
                 Some(reason) => Field::text(span).because(reason),
                 // Numbers stand at the right of their field; these are more likely the start of some text, as a house's is.
-                None if format.point.is_none()
+                None if (format.point, format.sign) == (None, Sign::Leading)
                     && lines.iter().any(|line| is_left_aligned(line, &span))
                     && tally(values.iter().map(|value| value.len())).len() > 1
                     && share(&lines, |line| line.byte(span.start) != b' ') > 0.99 =>
@@ -130,7 +137,7 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
                     let count = values.iter().filter(|value| format.read_text(value.as_bytes()).is_some()).count();
                     let is_padded = format.point.is_none() && values.iter().any(|value| has_leading_zero(value));
                     let implied = if is_padded { "; any decimals are implied" } else { "" };
-                    with_nulls(Field::number(span.clone(), &format), &NULLS)
+                    with_nulls(Field { is_padded, ..Field::number(span.clone(), &format) }, &NULLS)
                         .because(format!("{count} of {} values read so{implied}", values.len()))
                 }
             }
@@ -152,19 +159,27 @@ fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bo
     let widths = tally(values.iter().map(|value| value.len()));
     let widest = widths.keys().copied().max().unwrap_or(0);
     let is_even = widths.values().any(|count| 20 * count >= 19 * values.len());
-    if format.point.is_some() || is_signed || format.thousands.is_some_and(|mark| mark != b' ') {
-        return None;
+    let zeros = values.iter().filter(|value| has_leading_zero(value)).count();
+    if share(values, |value| value.parse::<Ipv4Addr>().is_ok()) > 0.9 {
+        return Some("network addresses, kept as text");
     }
-    if values.iter().any(|value| has_leading_zero(value)) {
+    if format.point.is_some() || is_signed || format.thousands.is_some_and(|mark| mark != b' ') {
+        // An amount may be padded with zeros to its column's width, but a code may have a point or a stray sign too.
+        let digits = tally(values.iter().map(|value| value.trim_matches(['+', '-']).len()));
+        let is_padded = format.thousands.is_none() && digits.len() == 1 && widest >= 7;
+        let slips = if format.point.is_some() { faults(values.len()) } else { 0 };
+        return (!is_fixed && !is_padded && zeros > slips).then_some(HAS_ZEROS);
+    }
+    if zeros > 0 {
         // An amount has room to grow and comes in all sizes; a serial number only rises.
         let digits = tally(values.iter().map(|value| value.trim_start_matches(['+', '0']).len()));
         let rises = share(values.windows(2), |pair| pair[0] <= pair[1]) > 0.9;
         let has_room = share(values, |value| value.trim_start_matches('+').starts_with("00")) > 0.95;
         let is_amount = is_fixed && is_even && (6..=18).contains(&widest) && has_room && digits.len() > 1 && !rises;
-        return (!is_amount).then_some("digits with leading zeros, kept as text");
+        return (!is_amount).then_some(HAS_ZEROS);
     }
     let is_phone =
-        widest > 8 && values.iter().all(|value| value.starts_with('+')) || format.thousands.is_some() && is_even;
+        widest > 8 && share(values, |value| value.starts_with('+')) > 0.5 || format.thousands.is_some() && is_even;
     // Rows outside the sample may start with a zero.
     let is_code = is_even && (is_fixed || widest >= 10 || widest >= 4 && !is_whole);
     (is_phone || is_code || widest > 18).then_some("digits of one width or very many, kept as text")

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::fields::NULLS;
 use super::sample::{Class, Line, spread};
 use super::tally::{commonest, share, tally};
 
@@ -34,6 +35,9 @@ const NAMING_WORDS: [&str; 24] = [
     "note",
 ];
 
+/// Last words of a name that say that its digits are no quantity and no date.
+const ID_WORDS: [&str; 8] = ["id", "no", "nr", "num", "number", "code", "ref", "account"];
+
 #[derive(Default)]
 pub struct Heading {
     /// How many of the first rows are titles.
@@ -43,10 +47,27 @@ pub struct Heading {
 }
 
 pub fn guess(lines: &[Line]) -> Heading {
-    let Some((size, _)) = commonest(lines.iter().map(Line::size).filter(|size| *size > 1)) else {
-        return Heading::default();
-    };
-    if lines[0].is_delimited() { above_columns(lines, size) } else { above_positions(lines) }
+    match commonest(lines.iter().map(Line::size).filter(|size| *size > 1)) {
+        Some((size, _)) if lines[0].is_delimited() => above_columns(lines, size),
+        Some(_) => above_positions(lines),
+        None => Heading {
+            titles: 0,
+            names: lines
+                .split_first()
+                .filter(|(head, _)| head.is_delimited())
+                .and_then(|(head, body)| column_names(head, body)),
+        },
+    }
+}
+
+pub fn words(name: &str) -> impl DoubleEndedIterator<Item = String> {
+    name.split(|found: char| !found.is_alphabetic()).filter(|word| !word.is_empty()).map(str::to_lowercase)
+}
+
+pub fn names_an_id(name: &str) -> bool {
+    name.ends_with("Id")
+        || name.ends_with("ID")
+        || words(name).next_back().is_some_and(|word| ID_WORDS.contains(&&*word))
 }
 
 fn filled(line: &Line) -> usize {
@@ -70,35 +91,54 @@ fn above_columns(lines: &[Line], size: usize) -> Heading {
     named.unwrap_or_else(|| Heading { titles: lines[..most].iter().take_while(is_sentence).count(), names: None })
 }
 
+fn is_naming(name: &str) -> bool {
+    words(name).any(|word| NAMING_WORDS.contains(&&*word))
+}
+
+/// As a person's is written.
+fn is_full_name(text: &str) -> bool {
+    let is_capitalised = |word: &str| word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+    text.contains(' ') && text.split(' ').all(is_capitalised)
+}
+
 /// The evidence that a row names the columns of those below it.
 fn column_names(head: &Line, body: &[Line]) -> Option<String> {
-    let body: Vec<&Line> = spread(body, 500).collect();
-    let (mut unlike, mut like, mut recurs, mut apart) = (0, 0, 0, 0);
+    // Where files are stacked, the names come again.
+    let body: Vec<&Line> = spread(body, 500).filter(|line| !line.is_like(head)).collect();
+    let year = |line: &Line, column: usize| line.raw(&(column..column + 1)).parse::<i32>().ok();
+    let (mut unlike, mut like, mut recurs, mut apart, mut naming) = (0, 0, 0, 0, 0);
     for (column, name) in head.columns().enumerate().filter(|(_, name)| !name.is_empty()) {
         let values = tally(body.iter().map(|line| line.raw(&(column..column + 1))).filter(|value| !value.is_empty()));
-        let classes = body.iter().map(|line| line.class(column)).filter(|class| *class != Class::Blank);
+        let classes = || body.iter().map(|line| line.class(column)).filter(|class| *class != Class::Blank);
+        let below = |test: &dyn Fn(&str) -> bool| share(values.keys(), |value| test(value));
         let has_digits = |text: &str| text.contains(|found: char| found.is_ascii_digit() || found == '@');
-        let is_year = name.len() == 4 && (name.starts_with("19") || name.starts_with("20"));
+        let is_year = year(head, column).is_some_and(|year| (1900..2100).contains(&year));
+        let is_in_run = |line: &Line| {
+            let others = [column.saturating_sub(1), column + 1].map(|other| year(line, other));
+            year(line, column).is_some_and(|own| others.iter().flatten().any(|other| other.abs_diff(own) == 1))
+        };
         match head.class(column) {
-            Class::Letter if share(classes, |class| class != Class::Letter) >= 0.5 => unlike += 1,
+            _ if NULLS.contains(&name) => continue,
+            Class::Letter if share(classes(), |class| class != Class::Letter) >= 0.5 => unlike += 1,
             Class::Letter if values.contains_key(name) => recurs += 1,
-            Class::Letter if !has_digits(name) && share(values.keys(), |value| has_digits(value)) > 0.9 => unlike += 1,
+            Class::Letter if !has_digits(name) && below(&has_digits) > 0.9 => unlike += 1,
             Class::Letter => {
                 let lengths = tally(values.keys().map(|value| value.len()));
                 let is_other_length = lengths.len() == 1 && values.len() > 2 && !lengths.contains_key(&name.len());
-                apart += usize::from(is_other_length || body.len() >= 8 && 3 * values.len() <= body.len());
+                // A row of data has a new value about as often as values come only once.
+                let is_closed =
+                    body.len() >= 8 && values.values().filter(|count| **count == 1).count() <= body.len() / 50;
+                apart += usize::from(is_other_length || is_closed && 3 * values.len() <= body.len());
+                like += usize::from(is_full_name(name) && below(&is_full_name) > 0.8 && !is_naming(name));
             }
-            _ if is_year && share(values.keys(), |value| value.len() == 4 && !value.contains('.')) < 0.5 => {}
+            Class::Mark if name.len() >= 6 && share(classes(), |class| class == Class::Digit) > 0.9 => unlike += 1,
+            _ if is_year && is_in_run(head) && share(&body, |line| is_in_run(line)) < 0.5 => unlike += 1,
+            _ if is_year && below(&|value| value.len() == 4 && !value.contains('.')) < 0.5 => {}
             _ => like += 1,
         }
+        let is_joined = |text: &str| text.contains('_') && !text.contains(['@', '/', '.']);
+        naming += usize::from(name.len() < 30 && (is_naming(name) || is_joined(name) && below(&is_joined) < 0.3));
     }
-    let is_naming = |name: &str| {
-        name.contains('_') && !name.contains(['@', '/', '.'])
-            || name
-                .split(|found: char| !found.is_alphabetic())
-                .any(|word| NAMING_WORDS.contains(&&*word.to_lowercase()))
-    };
-    let naming = head.columns().filter(|name| is_naming(name) && name.len() < 30).count();
     match () {
         // One row's `NA` over a column of numbers is no name, when its other values are like those below.
         _ if unlike > like + recurs => {
@@ -119,8 +159,19 @@ fn above_positions(lines: &[Line]) -> Heading {
     let size = commonest(body.iter().map(|line| line.size())).map_or(0, |(size, _)| size);
     let digits: Vec<usize> =
         (0..size.min(400)).filter(|at| share(&body, |line| line.class(*at) == Class::Digit) > 0.8).collect();
+    let starts_word =
+        |line: &Line, at: usize| line.class(at) == Class::Letter && (at == 0 || line.class(at - 1) == Class::Blank);
+    let starts = Vec::from_iter((0..size.min(400)).filter(|at| share(&body, |line| starts_word(line, *at)) > 0.8));
+    // A row whose numbers are blank still has its words where the others have theirs, and nowhere else.
+    let is_row = |line: &Line| {
+        let is_usual =
+            |at: usize| line.class(at) == Class::Blank || body.iter().any(|other| other.class(at) == line.class(at));
+        let is_laid_out = starts.len() > 1 || line.size() == size && !starts.is_empty();
+        is_laid_out && starts.iter().all(|at| starts_word(line, *at)) && (0..line.size().min(400)).all(is_usual)
+    };
     let is_title = |line: &&Line| {
-        share(&digits, |at| line.class(*at) == Class::Digit) < 0.25
+        !is_row(line)
+            && share(&digits, |at| line.class(*at) == Class::Digit) < 0.25
             && share(&line.classes, |class| *class == Class::Digit) < 0.4
     };
     let above = lines.iter().take(MOST_TITLES.min(lines.len() / 3)).take_while(is_title).count();

@@ -34,6 +34,8 @@ mod sizes;
 mod tally;
 mod types;
 
+use std::sync::Arc;
+
 use anyhow::Result;
 
 pub use framing::guess_framing;
@@ -43,6 +45,7 @@ use crate::layout::spec::{Amount, FieldSpec, FieldType, Framing, Mark, OneOrMany
 use crate::layout::{Layout, LayoutText, Place};
 use crate::limits;
 use crate::record::Reader;
+use crate::scan::Cancel;
 use crate::source::Source;
 use crate::value::text::{counted, grouped, visible};
 use fields::{Field, Habits};
@@ -63,11 +66,12 @@ pub struct Inference {
 
 /// Any file gets a layout that opens it. `overrides` are `--set` values, which are taken as facts.
 pub fn infer(source: &Source, overrides: &[String]) -> Result<Inference> {
-    let mut study = Study::new(source, overrides)?;
-    if study.frame() {
-        study.rows()?;
-    }
-    Ok(study.finish())
+    Study::new(source, overrides)?.complete()
+}
+
+/// As [`infer`], but never provisional, for which it may have to read the whole file.
+pub fn infer_thoroughly(source: &Source, overrides: &[String], cancel: &Cancel) -> Result<Inference> {
+    Study { thorough: Some(cancel), ..Study::new(source, overrides)? }.complete()
 }
 
 /// A layout that only cuts the file into rows. It takes a moment at any size.
@@ -86,12 +90,23 @@ struct Study<'a> {
     draft: Draft,
     /// The parts of the summary.
     found: Vec<String>,
+    /// The whole file may be read however large it is, until this is cancelled.
+    thorough: Option<&'a Cancel>,
+    is_provisional: bool,
 }
 
 impl<'a> Study<'a> {
     fn new(source: &'a Source, overrides: &'a [String]) -> Result<Study<'a>> {
         let stated = LayoutText { overrides: overrides.to_vec(), ..LayoutText::default() }.parse()?;
-        Ok(Study { source, overrides, draft: Draft::new(stated), found: Vec::new() })
+        let (draft, found) = (Draft::new(stated), Vec::new());
+        Ok(Study { source, overrides, draft, found, thorough: None, is_provisional: false })
+    }
+
+    fn complete(mut self) -> Result<Inference> {
+        if self.frame() {
+            self.rows()?;
+        }
+        Ok(self.finish())
     }
 
     fn finish(mut self) -> Inference {
@@ -101,8 +116,8 @@ impl<'a> Study<'a> {
             "Inferred from a file's rows, so each key is a guess; the comments give the evidence.",
         );
         self.draft.spec.description = Some(format!("Inferred: {summary}"));
-        let text =
-            LayoutText { overrides: self.overrides.to_vec(), ..LayoutText::new("draft", self.draft.to_string()) };
+        let (overrides, is_provisional) = (self.overrides.to_vec(), self.is_provisional);
+        let text = LayoutText { overrides, is_provisional, ..LayoutText::new("draft", self.draft.to_string()) };
         Inference { text, summary }
     }
 
@@ -143,6 +158,11 @@ impl<'a> Study<'a> {
         Ok(Sample::take(&cutter(self.source, &self.draft.spec.file)?))
     }
 
+    /// The file under the draft so far.
+    fn reader(&self) -> Result<Arc<Reader>> {
+        Reader::open(self.source.clone(), Layout::compile(LayoutText::new("", self.draft.to_string()))?)
+    }
+
     fn rows(&mut self) -> Result<()> {
         let file = &self.draft.spec.file;
         if file.framing == Framing::Lines && file.length.is_none() {
@@ -170,12 +190,11 @@ impl<'a> Study<'a> {
 
         let records = records::Records { lines, types: &types, sizes: &sizes, is_delimited, names: names.as_ref() };
         // Where commas part the columns, they are not the decimal mark.
-        let point = (self.draft.spec.file.delimiter == Some(Mark::Text(",".into()))).then_some(b'.');
-        let habits = Habits { point, is_whole: sample.is_whole(), ..Habits::default() };
+        let usual_point = (self.draft.spec.file.delimiter == Some(Mark::Text(",".into()))).then_some(b'.');
+        let habits = Habits { usual_point, is_whole: sample.is_whole(), ..Habits::default() };
         let (mut fields, mut controls) = (records.fields(&[], habits), Vec::new());
         if let Some(outermost) = &outermost {
-            let reader =
-                Reader::open(self.source.clone(), Layout::compile(LayoutText::new("", self.draft.to_string()))?)?;
+            let reader = self.reader()?;
             let order = Order::new(lines, &types, sample.is_whole());
             controls = controls::Search { order: &order, fields: &fields, reader: &reader, scale: sample.scale }
                 .guess(outermost);
@@ -184,6 +203,16 @@ impl<'a> Study<'a> {
         if !controls.is_empty() {
             fields = records.fields(&controls, habits);
             self.found.push(counted(controls.len() as u64, "control"));
+        }
+        let is_unseen = is_delimited && (lines.len() > fields::ROWS || !sample.is_whole());
+        let numbers = if is_unseen { census::plain_numbers(&fields, &controls) } else { Vec::new() };
+        self.is_provisional =
+            !numbers.is_empty() && self.thorough.is_none() && self.source.bytes().len() > census::READ_BYTES;
+        if !numbers.is_empty() && !self.is_provisional {
+            let cancel = self.thorough.cloned().unwrap_or_default();
+            for (of, column) in census::with_leading_zeros(&self.reader()?, &numbers, cancel)? {
+                fields[of][column] = Field::text(column..column + 1).because(fields::HAS_ZEROS);
+            }
         }
         records.finish(&mut fields, &controls);
         self.write_fields(fields, sizes.is_ragged && !sample.is_whole());
@@ -205,10 +234,7 @@ impl<'a> Study<'a> {
         let above = heading.titles + usize::from(heading.names.is_some());
         let is_table = file.delimiter.is_some()
             && heading.names.is_some()
-            && tally::share(&lines[above..], |line| {
-                matches!(line.size().checked_sub(lines[heading.titles].size()), Some(0 | 1))
-            }) > 0.9
-            && !types::is_tag(lines[heading.titles].raw(&(0..1)), &lines[above..]);
+            && types::is_table(&lines[heading.titles], &lines[above..]);
         let code_at = file.code_at.map(|at| at as usize - 1);
         let coded = (!is_table && !file.header || code_at.is_some()).then(|| types::coded(lines, code_at)).flatten();
         if let Some(types) = &coded {
@@ -234,12 +260,14 @@ impl<'a> Study<'a> {
             note(&mut self.draft, "header", evidence);
         }
         let names = (self.draft.spec.file.header && !sample.lines.is_empty()).then(|| sample.lines.remove(0));
+        sample.lines.retain(|line| names.as_ref().is_none_or(|names| !line.is_like(names)));
         let coded = if heading.titles > 0 || names.is_some() {
             coded.and_then(|_| types::coded(&sample.lines, code_at))
         } else {
             coded
         };
-        Ok((coded.unwrap_or_else(|| types::plain(&sample.lines, has_header_record && names.is_none())), names))
+        let delimiter = if let Some(Mark::Text(text)) = &self.draft.spec.file.delimiter { Some(&**text) } else { None };
+        Ok((coded.unwrap_or_else(|| types::plain(sample, has_header_record && names.is_none(), delimiter)), names))
     }
 
     fn write_types(&mut self, sample: &Sample, types: &[Type], sizes: &sizes::Sizes) {
@@ -262,6 +290,7 @@ impl<'a> Study<'a> {
             None => "fixed width".into(),
         });
         self.found.extend((file.skip > 0).then(|| format!("{} skipped", counted(file.skip.into(), "title line"))));
+        self.found.extend(file.header.then(|| "a header row".into()));
         self.found.push(counted(types.len() as u64, "record type"));
         note(draft, "ragged", "too many rows differ in size for that to be a fault");
         note(draft, "code_at", "rows that differ here differ in their size or in where their digits are");

@@ -1,6 +1,7 @@
 //! How a field's numbers are written: the decimal and thousands marks, and the place of the sign.
 
 use super::sample::spread;
+use super::tally::tally;
 use crate::value::{NumberFormat, Sign};
 
 /// Each decimal mark with the thousands marks that go with it, the plainest first.
@@ -24,9 +25,19 @@ pub enum Verdict {
 /// `point` is the decimal mark that the rest of the file uses. Up to `faults` values may be no number at all.
 pub fn guess(values: &[&str], point: Option<u8>, faults: usize) -> Option<Verdict> {
     let has = |test: fn(&str) -> bool| values.iter().any(|value| test(value));
+    let is_punched = |value: &&&str| value.len() > 2 && !value.ends_with(|last: char| last.is_ascii_digit());
     let sign = match () {
-        _ if has(|value| value.len() > 2 && value.ends_with(['{', '}'])) => Sign::Overpunch,
-        _ if has(|value| value.len() > 1 && value.ends_with(['-', '+'])) => Sign::Trailing,
+        _ if has(|value| value.len() > 2 && value.ends_with(['{', '}']))
+            && values.iter().filter(is_punched).count() > faults =>
+        {
+            Sign::Overpunch
+        }
+        // Shorter ones are bands, such as `65+`.
+        _ if has(|value| value.ends_with(['-', '+']) && (value.len() > 4 || value.contains(['.', ','])))
+            || tally(values.iter().filter(|value| value.len() > 1 && value.ends_with(['-', '+']))).len() > 2 =>
+        {
+            Sign::Trailing
+        }
         _ => Sign::Leading,
     };
     let formats =

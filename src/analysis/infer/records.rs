@@ -29,10 +29,20 @@ impl Records<'_> {
         habits.learn(all.iter().flatten());
         for (of, fields) in all.iter_mut().enumerate() {
             for field in fields.iter_mut().filter(|field| field.is_in_doubt) {
-                *field = fields::guess(&self.sound_lines(of), field.span.clone(), habits);
+                *field = self.heeding_name(fields::guess(&self.sound_lines(of), field.span.clone(), habits));
             }
         }
         all
+    }
+
+    /// Digits that would read as a date are none under a name such as `patient_id`.
+    fn heeding_name(&self, field: Field) -> Field {
+        let is_bare = |pattern: &String| pattern.bytes().all(|byte| byte == b'%' || byte.is_ascii_alphabetic());
+        let is_id = self.names.is_some_and(|names| heading::names_an_id(names.value(&field.span)));
+        match is_id && field.spec.format.as_slice().iter().any(is_bare) {
+            true => Field::text(field.span).because("digits that are named as an id, kept as text"),
+            false => field,
+        }
     }
 
     /// The rows of a type that have its size, as the values of the others may have slid.
@@ -45,7 +55,9 @@ impl Records<'_> {
 
     fn fields_of(&self, of: usize, controls: &[Control], habits: Habits) -> Vec<Field> {
         let (lines, size, code) = (self.sound_lines(of), self.sizes.sizes[of], &self.types[of].code);
-        if self.types[of].spec.filler || lines.is_empty() && !self.is_delimited {
+        if self.types[of].spec.filler && self.is_delimited {
+            return vec![Field { spec: FieldSpec { rest: true, ..FieldSpec::default() }, ..Field::text(0..1) }];
+        } else if self.types[of].spec.filler || lines.is_empty() && !self.is_delimited {
             return Vec::new();
         }
         let mut numbers: Vec<(&Range<usize>, NumberFormat)> = Vec::new();
@@ -73,7 +85,7 @@ impl Records<'_> {
         let field = |span: Range<usize>| match numbers.iter().find(|(number, _)| **number == span) {
             Some((_, format)) => Field::number(span, format),
             None if flags.contains(&span) => Field::text(span),
-            None => fields::guess(&lines, span, habits),
+            None => self.heeding_name(fields::guess(&lines, span, habits)),
         };
         spans.into_iter().map(field).collect()
     }

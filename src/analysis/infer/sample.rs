@@ -105,6 +105,11 @@ impl Line {
         !self.ends.is_empty()
     }
 
+    /// Whether it holds the same as another.
+    pub fn is_like(&self, other: &Line) -> bool {
+        self.text == other.text && self.ends == other.ends
+    }
+
     pub fn class(&self, position: usize) -> Class {
         self.classes.get(position).copied().unwrap_or(Class::Blank)
     }

@@ -4,15 +4,20 @@ use std::ops::Range;
 
 use super::codes::{self, is_code};
 use super::profile::Profile;
-use super::sample::{Class, Line, spread};
-use super::tally::{commonest, share};
+use super::sample::{Class, Line, Sample, spread};
+use super::tally::{commonest, share, tally};
+use super::{heading, numbers};
 use crate::layout::spec::{OneOrMany, RecordSpec};
+use crate::value::Decimal;
 
 /// A file with this many codes is of a kind that has rare ones, and optional ones.
 pub const RICH: usize = 8;
 const HEADER_TAGS: [&str; 6] = ["HEADER", "HEAD", "HDR", "BOF", "HD", "H"];
 const TRAILER_TAGS: [&str; 13] =
     ["TRAILER", "FOOTER", "TOTALS", "TOTAL", "COUNT", "TRLR", "TRL", "TLR", "FTR", "EOF", "END", "TR", "T"];
+
+const TOTAL_WORDS: [&str; 10] =
+    ["total", "totals", "totale", "totaal", "sum", "summe", "suma", "summa", "somme", "gesamt"];
 
 pub struct Type {
     /// Its `code`, `when` and `filler` from the start; later guesses add the rest.
@@ -96,9 +101,15 @@ pub fn coded(all: &[Line], stated: Option<usize>) -> Option<Vec<Type>> {
             _ => !rows.iter().all(|index| is_fragment(*index)) && (sorts.len() > RICH + 4 || !is_miscoded(rows)),
         };
         is_code(code)
+            && (code.contains(char::is_alphanumeric) || code.len() == 1)
             && (code.len() == place.len() || lines[0].is_delimited())
             && (is_common(rows) && rows.len() > 2 || is_in_style(code) && is_rare_type())
     };
+
+    // Words that each come once are a column of names.
+    if share(&sorts, |(code, rows)| rows.len() == 1 && has_lower_case(code)) > 0.5 && stated.is_none() {
+        return None;
+    }
 
     let mut types: Vec<Type> = Vec::new();
     for (code, rows) in sorts.iter().filter(|(code, rows)| is_type(code, rows)) {
@@ -148,29 +159,76 @@ pub fn has_header_record(all: &[Line]) -> bool {
     })
 }
 
-/// The one type of a plain table, between a header and a trailer that only their place and tag mark.
-pub fn plain(all: &[Line], has_header: bool) -> Vec<Type> {
-    let end = |name: &str, row: usize, place: &str, tag: &str| {
-        let mut end = Type::new(name, vec![row]);
-        let line = &all[row];
-        end.spec.when = Some(match line.is_delimited() {
-            true => format!("{place} and column(1) ~ '^{tag}'"),
-            false => format!("{place} and at(1, {}) = '{tag}'", tag.len()),
+/// Whether the last row of a table adds up the others, as a spreadsheet's does. It takes two signs of that.
+fn is_total(last: &Line, body: &[&Line], is_whole: bool) -> bool {
+    let has_word = |line: &Line| heading::words(line.raw(&(0..1))).any(|word| TOTAL_WORDS.contains(&&*word));
+    let is_lacking = |column: usize| {
+        last.class(column) == Class::Blank && body.iter().all(|line| line.class(column) != Class::Blank)
+    };
+    let adds_up = |column: usize| {
+        let values = Vec::from_iter(body.iter().chain([&last]).map(|line| line.raw(&(column..column + 1))));
+        let Some(numbers::Verdict::Format(format)) = numbers::guess(&values, None, values.len() / 2) else {
+            return None;
+        };
+        let mut numbers = Vec::from_iter(values.iter().filter_map(|value| format.read_text(value.as_bytes())));
+        let total = numbers.pop().filter(|total| numbers.len() > 1 && *total != Decimal::default())?;
+        let sum = numbers.iter().try_fold(Decimal::default(), |sum, number| sum.checked_add(*number))?;
+        Some(if is_whole { sum == total } else { sum.abs() < total.abs() })
+    };
+    let is_labelled = has_word(last) && !body.iter().any(|line| has_word(line));
+    let is_sparse = (0..last.size()).any(is_lacking);
+    let has_sum = || (0..last.size()).any(|column| last.class(column) == Class::Digit && adds_up(column) == Some(true));
+    last.is_delimited() && body.len() > 1 && (is_labelled && is_sparse || (is_labelled || is_sparse) && has_sum())
+}
+
+/// The one type of a plain table, with any header and trailer that only their place and tag mark, and the
+/// `delimiter`s alone that a spreadsheet saves for an empty row.
+pub fn plain(sample: &Sample, has_header: bool, delimiter: Option<&str>) -> Vec<Type> {
+    let all = &sample.lines;
+    let end = |name: &str, row: usize, place: Option<&str>, tag: Option<&str>| {
+        let (mut end, is_delimited) = (Type::new(name, vec![row]), all[row].is_delimited());
+        let has_tag = tag.map(|tag| match is_delimited {
+            true => format!("column(1) ~ '^{tag}'"),
+            false => format!("at(1, {}) = '{tag}'", tag.len()),
         });
-        end.code = Some(if line.is_delimited() { 0..1 } else { 0..tag.len() });
+        end.spec.when = Some(Vec::from_iter(place.into_iter().chain(has_tag.as_deref())).join(" and "));
+        end.code = tag.map(|tag| if is_delimited { 0..1 } else { 0..tag.len() });
         end
     };
-    let header =
-        has_header.then(|| tag(&all[0], &all[1..], &HEADER_TAGS)).flatten().map(|tag| end("header", 0, "@first", tag));
-    let first = usize::from(header.is_some());
-    let last = all[first..].split_last().and_then(|(last, body)| tag(last, body, &TRAILER_TAGS));
-    let trailer = last.map(|tag| end("trailer", all.len() - 1, "@last", tag));
-    let rows = Type::new("row", (first..all.len() - usize::from(trailer.is_some())).collect());
-    header.into_iter().chain([rows]).chain(trailer).collect()
+    let header = has_header.then(|| tag(&all[0], &all[1..], &HEADER_TAGS)).flatten();
+    let header = header.map(|tag| end("header", 0, Some("@first"), Some(tag)));
+    let is_empty = |row: &usize| delimiter.is_some() && all[*row].text.is_empty();
+    let (empty, mut rows): (Vec<usize>, Vec<usize>) = (usize::from(header.is_some())..all.len()).partition(is_empty);
+    let trailer = rows.split_last().and_then(|(last, above)| {
+        let (line, place) = (&all[*last], (last + 1 == all.len()).then_some("@last"));
+        let tag = tag(line, &all[above.first().copied()?..*last], &TRAILER_TAGS).or_else(|| {
+            let label = line.raw(&(0..1));
+            let is_label = !label.is_empty() && label.chars().all(|found| found.is_alphabetic() || found == ' ');
+            is_total(line, &Vec::from_iter(above.iter().map(|row| &all[*row])), sample.is_whole())
+                .then_some(if is_label { label } else { "" })
+        })?;
+        (place.is_some() || !tag.is_empty())
+            .then(|| end("trailer", *last, place, Some(tag).filter(|tag| !tag.is_empty())))
+    });
+    rows.truncate(rows.len() - usize::from(trailer.is_some()));
+    let empty = delimiter.filter(|_| !empty.is_empty() && !rows.is_empty()).map(|delimiter| {
+        let (mut empty, marks) = (Type::new("empty", empty), regex::escape(delimiter).replace('\'', "''"));
+        (empty.spec.when, empty.spec.filler) =
+            (Some(format!(r#"blank(column(1)) and @text ~ '^({marks}|\s|"")*$'"#)), true);
+        empty
+    });
+    header.into_iter().chain([Type::new("row", rows)]).chain(trailer).chain(empty).collect()
+}
+
+/// Whether the rows under a row of names are one table, however some of them are damaged.
+pub fn is_table(names: &Line, below: &[Line]) -> bool {
+    let regular = share(below, |line| matches!(line.size().checked_sub(names.size()), Some(0 | 1)));
+    let is_keyed = 4 * tally(below.iter().map(|line| line.raw(&(0..1)))).len() > 3 * below.len();
+    (regular > 0.9 || regular >= 0.5 && is_keyed) && !is_tag(names.raw(&(0..1)), below)
 }
 
 /// Whether the start of a first row is a code like those of the rows below, and so no column's name.
-pub fn is_tag(text: &str, below: &[Line]) -> bool {
+fn is_tag(text: &str, below: &[Line]) -> bool {
     let is_alike = |other: &str| {
         other.len() == text.len() && other == other.to_uppercase() && !other.bytes().all(|byte| byte.is_ascii_digit())
     };

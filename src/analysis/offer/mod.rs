@@ -7,9 +7,9 @@ pub use totals::{Total, totals};
 use crate::layout::edit::{Move, Span, Strip};
 use crate::layout::spec::FieldType;
 use crate::layout::{Cell, FieldKind, Index};
-use crate::record::Row;
+use crate::record::{Flaw, Row};
 use crate::value::text::trim_padding;
-use crate::value::{MomentFormat, MomentKind};
+use crate::value::{MomentFormat, MomentKind, NumberFormat, Sign};
 
 /// The moves that are tried, nearest first.
 const STEPS: [i32; 8] = [-1, 1, -2, 2, -3, 3, -4, 4];
@@ -28,6 +28,19 @@ fn cell(span: &Span) -> Cell {
     Cell { field: span.field, start: span.start, width: span.width(), index: Index::default() }
 }
 
+/// Whether a number fails only for the sign after its digits, which no move should cut off.
+pub fn lacks_sign(rows: &[Row], span: &Span) -> bool {
+    let failing = Vec::from_iter(rows.iter().filter(|row| row.flaw(&cell(span)) == Some(Flaw::Unreadable)));
+    let reads_so = |row: &&Row| match row.field(&cell(span)).kind {
+        FieldKind::Number(format) => {
+            let text = row.written(&cell(span));
+            NumberFormat { sign: Sign::Trailing, ..format }.read_text(trim_padding(text.as_bytes())).is_some()
+        }
+        _ => false,
+    };
+    !failing.is_empty() && failing.iter().all(reads_so)
+}
+
 /// The move that mends a field in most of these rows, and leaves the whole record with the fewest faults.
 pub fn shift(strip: &Strip, span: usize, rows: &[Row]) -> Option<Shift> {
     let failures = |span: &Span| rows.iter().filter(|row| row.flaw(&cell(span)).is_some()).count();
@@ -44,8 +57,9 @@ pub fn shift(strip: &Strip, span: usize, rows: &[Row]) -> Option<Shift> {
         let misshapen = rows.iter().filter(|row| strip.record().lengths.is_empty() && Some(row.size()) != end).count();
         each.sum::<usize>() + misshapen
     };
+    let is_misplaced = before[span] * 4 > rows.len() && !lacks_sign(rows, &strip.spans[span]);
     let moves = [Move::Field, Move::FieldAndLater, Move::End, Move::Start, Move::EndAndLater];
-    let tried = STEPS.into_iter().flat_map(|by| moves.map(|what| (what, by))).filter(|_| before[span] * 4 > rows.len());
+    let tried = STEPS.into_iter().flat_map(|by| moves.map(|what| (what, by))).filter(|_| is_misplaced);
     let mending = tried.filter_map(|(what, by)| {
         let spans = strip.moved(span, what, by).ok()?;
         let left = failures(&spans[span]);

@@ -229,8 +229,9 @@ impl Masker {
             let count = self.serials.len() as u64;
             let serial = *self.serials.entry(own.to_vec()).or_insert(count + 1);
             let is_stored = cell.is_some_and(|cell| row.field(cell).stored().is_some());
-            // Text with no field has no leading zeros, so that a date in a piece of a broken row still reads.
-            let first = Fill { digit: if cell.is_some() { b'0' } else { b'1' }, letter: b'X', serial };
+            // Without leading zeros, a date in a piece of a broken row still reads, and a number is inferred as one.
+            let is_padded = cell.is_some() && !(self.is_inferred && reader.dialect().is_delimited());
+            let first = Fill { digit: if is_padded { b'0' } else { b'1' }, letter: b'X', serial };
             let others = b"1059".iter().flat_map(|digit| b"XA".map(|letter| Fill { digit: *digit, letter, serial: 0 }));
             let fills = [first, Fill { digit: b'1', ..first }].into_iter().chain(others);
             let filled = fills.map(|fill| masks(reader, own, fill).into_iter().flat_map(|(_, mask)| mask).collect());

@@ -15,7 +15,7 @@ use foldhash::{HashMap, HashSet};
 use super::Progress;
 use super::mend::copy::rescanner;
 use super::mend::settle::{Claim, settle};
-use crate::analysis::{Cause, Choice, Disclosure, Sort, causes};
+use crate::analysis::{Cause, Choice, Disclosure, LayoutSource, Sort, causes};
 use crate::limits;
 use crate::record::{Alone, Fault, Kind, Parents, Reader, Row, Rows, Sides};
 use crate::scan::{Scanner, Summary};
@@ -31,8 +31,20 @@ pub struct Sample {
     /// The file's causes that the sample lacks, and the sample's that the file lacks.
     pub lacking: Vec<Cause>,
     pub extra: Vec<Cause>,
+    /// Its faults are such only under a draft that a few masked rows may not lead to again.
+    needs_draft: bool,
     /// Of the file.
     pub errors: u64,
+}
+
+impl Sample {
+    /// How its faults differ from the file's.
+    pub fn caveats(&self) -> impl Iterator<Item = String> {
+        let lacking = self.lacking.iter().map(|cause| format!("the sample does not show that {}", cause.message));
+        let extra = self.extra.iter().map(|cause| format!("only in the sample, {}", cause.message));
+        let draft = "its faults show under the inferred layout, so send that too: `reclens infer` prints it";
+        lacking.chain(extra).chain(self.needs_draft.then(|| draft.into()))
+    }
 }
 
 /// One record of a sample, or the rows that one damage touches.
@@ -146,6 +158,7 @@ pub fn sample(choice: &Choice, scanner: &Scanner, disclosure: Disclosure, progre
         lacking: without(&found, &shown),
         extra: without(&shown, &found),
         bytes,
+        needs_draft: choice.source == LayoutSource::Inferred && summary.errors > 0,
         errors: summary.errors,
     })
 }

@@ -27,6 +27,12 @@ struct Use<'a> {
 
 impl Layout {
     pub fn rename_field(&self, record: usize, field: usize, new: &str) -> Vec<Change> {
+        let own = Change::set(&self.records[record].fields[field].place, "name", new);
+        self.redirect(record, field, new).into_iter().chain([own]).collect()
+    }
+
+    /// Puts another name in every use of a field's.
+    pub fn redirect(&self, record: usize, field: usize, new: &str) -> Vec<Change> {
         let (owner, field) = (&self.records[record].name, &self.records[record].fields[field]);
         let changes = self.uses().into_iter().filter(|_| !field.is_filler()).filter_map(|found| {
             // In a total's `where`, a bare name is a field of the record that is counted.
@@ -38,7 +44,7 @@ impl Layout {
                 is_meant.then(|| (holder.map(String::from), new.into()))
             })
         });
-        changes.chain([Change::set(&field.place, "name", new)]).collect()
+        changes.collect()
     }
 
     pub fn rename_record(&self, record: usize, new: &str) -> Vec<Change> {

@@ -9,10 +9,11 @@ use crate::tui::{Reaction, Session};
 use crate::value::text::distinct_name;
 
 pub fn save(session: &mut Session) -> Reaction {
+    if !session.is_layout_settled() {
+        return Reaction::Stay;
+    }
     let choice = &session.document.choice;
-    if session.drafting.is_some() {
-        session.say("the layout is not ready yet");
-    } else if choice.source != LayoutSource::Inferred {
+    if choice.source != LayoutSource::Inferred {
         session.say(format!("this file is read with {}, so there is no draft", choice.reader.layout().text.label()));
     } else {
         let path = free_path(&session.document.name_parts().0);

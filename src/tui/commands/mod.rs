@@ -4,13 +4,17 @@ mod draft;
 mod find;
 mod help;
 mod motion;
+mod open;
 mod rows;
 
+use indexmap::IndexSet;
+
 use super::screen::{Sections, command, commands_of};
-use super::screens::triage::{causes, edit, explain, report};
+use super::screens::triage::{causes, edit, explain, sender};
 use super::screens::{changed, explore, export, filter, layouts, workbench};
 use super::state::Way::{Back, Forward};
 use super::{Command, Key, Reaction, Session};
+use crate::analysis::LayoutSource;
 
 /// The commands, under their headings.
 #[rustfmt::skip]
@@ -36,7 +40,8 @@ pub const SECTIONS: Sections = &[
         command("previous-error", &["E"], "previous error", |session| motion::finding(session, Back)),
         command("causes", &["c"], "what is wrong, by cause", causes::open),
         command("explain", &["X"], "lay this row under a good row of its type", explain::open),
-        command("report", &["R"], "write a report for the sender, values masked", report::ask),
+        command("report", &["R"], "write a report for the sender, values masked", sender::report),
+        command("sample", &["M"], "write a small masked file with the same faults", sender::sample),
     ]),
     ("Groups", &[
         command("next-group", &["}"], "next group", |session| motion::group(session, Forward, 0)),
@@ -62,6 +67,7 @@ pub const SECTIONS: Sections = &[
     ("Explore", &[
         command("table", &["t"], "this row's type as a table", explore::table::open),
         command("profile", &["p"], "what each field holds", explore::profile::open),
+        command("spread", &["#"], "count the rows by size or by how they start", explore::totals::spread),
         command("totals", &["T"], "count and sum by any field", explore::totals::ask),
         command("diff", &["D"], "compare with an earlier file", explore::diff::ask),
     ]),
@@ -89,6 +95,7 @@ pub const SECTIONS: Sections = &[
         command("hex", &["H"], "show or hide this row's bytes in hex", |session| toggle(&mut session.shows_hex)),
         command("panes", &["w"], "hide or show the panes", |session| toggle(&mut session.shows_panes)),
         command("layouts", &["o"], "why this layout; switch to another", |session| workbench::before_leaving(session, layouts::open)),
+        command("open", &["O"], "open another file", |session| edit::before_dropping(session, |session| workbench::before_leaving(session, open::ask))),
         command("reload", &["f5", "ctrl-l"], "read the file again", |session| edit::before_dropping(session, changed::reload)),
         command("save-draft", &["S"], "save the inferred layout in ./layouts", draft::save),
         command("palette", &[":"], "run a command by name, or go to a line", help::palette),
@@ -103,14 +110,20 @@ fn needs_no_more_rows(command: &Command) -> bool {
     moves.any(|other| other.name == command.name) || ["back", "hex", "panes", "quit"].contains(&command.name)
 }
 
-/// In place of [`HINTS`], while a pipe or an archive is still being copied.
-pub const ARRIVAL_HINTS: &[(&str, &str)] = &[("down", "down"), ("up", "up"), ("last", "last row"), ("quit", "quit")];
+/// A command, and a word for it.
+type Hint = (&'static str, &'static str);
 
-/// The commands that the bottom line names, as far as there is room, each with a word for it.
-pub const HINTS: &[(&str, &str)] = &[
-    ("help", "help"),
-    ("next-error", "next error"),
-    ("causes", "causes"),
+const ARRIVAL_HINTS: &[Hint] = &[("down", "down"), ("up", "up"), ("page-down", "page"), ("quit", "quit")];
+const FAULT_HINTS: &[Hint] = &[("next-error", "next error"), ("causes", "causes")];
+const DRAFT_HINTS: &[Hint] = &[
+    ("profile", "profile"),
+    ("totals", "totals"),
+    ("workbench", "layout"),
+    ("export", "export"),
+    ("spread", "sizes"),
+    ("save-draft", "save"),
+];
+const HINTS: &[Hint] = &[
     ("next-group", "next group"),
     ("search", "search"),
     ("filter", "filter"),
@@ -118,11 +131,28 @@ pub const HINTS: &[(&str, &str)] = &[
     ("quit", "quit"),
     ("table", "table"),
     ("profile", "profile"),
+    ("totals", "totals"),
     ("workbench", "layout"),
     ("next-field", "field"),
     ("fold", "fold"),
     ("hex", "hex"),
 ];
+
+/// The commands that the bottom line names as far as there is room, those that matter most for this file first.
+pub fn hints(session: &Session) -> impl Iterator<Item = Hint> {
+    let (document, is_whole) = (&session.document, session.arrival.is_none());
+    let lists = [
+        (ARRIVAL_HINTS, !is_whole),
+        (&[("help", "help")], is_whole),
+        (FAULT_HINTS, is_whole && document.summary.errors + document.summary.warnings > 0),
+        (DRAFT_HINTS, is_whole && document.choice.source == LayoutSource::Inferred),
+        (HINTS, is_whole),
+    ];
+    let hints = lists.into_iter().filter(|(_, applies)| *applies).flat_map(|(hints, _)| hints).copied();
+    let is_of_groups = |(name, _): &Hint| ["next-group", "fold"].contains(name);
+    IndexSet::<Hint>::from_iter(hints.filter(|hint| !is_of_groups(hint) || !document.layout().groups.is_empty()))
+        .into_iter()
+}
 
 pub fn all() -> impl Iterator<Item = &'static Command> {
     commands_of(SECTIONS)
@@ -170,6 +200,8 @@ mod tests {
             assert_eq!(Key::named(name).map(|key| key.name).as_deref(), Some(*name));
             assert!(seen.insert(name), "{name} is bound twice");
         }
-        assert!(HINTS.iter().all(|(name, _)| named(name).is_some()));
+        assert!(
+            [ARRIVAL_HINTS, FAULT_HINTS, DRAFT_HINTS, HINTS].concat().iter().all(|(name, _)| named(name).is_some())
+        );
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crossterm::event::MouseEvent;
-use indicatif::HumanBytes;
+use indicatif::DecimalBytes;
 use ratatui::Frame;
 use ratatui::text::{Line, Span};
 
@@ -53,7 +53,7 @@ fn entries_of(folder: &Path) -> Vec<Entry> {
             about if about.is_dir() => Entry { name: name + "/", about: String::new(), leads_to: Target::Folder(path) },
             about => Entry {
                 name,
-                about: format!("{:>11}", HumanBytes(about.len()).to_string()),
+                about: format!("{:>11}", DecimalBytes(about.len()).to_string()),
                 leads_to: Target::Picked(Picked::File(path)),
             },
         })
@@ -82,7 +82,7 @@ fn samples() -> Vec<Entry> {
 
 fn item(entry: &Entry, theme: Theme, answer: &Answer) -> Item {
     let (leads_to, answer) = (entry.leads_to.clone(), answer.clone());
-    // A long file name matters more than its size.
+    // A long file name matters more than its size's place.
     let name = pad(&entry.name, entry.name.chars().count().clamp(NAME_WIDTH, NAME_WIDTH + ABOUT_WIDTH - 10) + 1);
     let about = clip(&entry.about, (NAME_WIDTH + ABOUT_WIDTH + 1).saturating_sub(name.chars().count()));
     Item::new(Line::from_iter([name.into(), Span::styled(about, theme.faint())]), move |_| match leads_to.clone() {

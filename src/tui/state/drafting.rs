@@ -39,6 +39,12 @@ pub(super) fn first_choice(
     }
 }
 
+/// For a draft that the rest of the file may yet correct.
+pub(super) fn correction(choice: &Choice) -> Option<Job<Option<Choice>>> {
+    let choice = choice.is_provisional().then(|| choice.clone())?;
+    Some(Job::spawn(move |work| choice.corrected(&work.cancel)))
+}
+
 impl Session {
     /// `wanted` is what `-l` named, and `overrides` are the `--set` values.
     pub fn open(source: &Source, wanted: Option<&Path>, overrides: &[String], theme: Theme) -> Result<Session> {
@@ -53,8 +59,16 @@ impl Session {
         self.goal = goal.or(self.goal.take());
     }
 
-    /// Switches to the layout once it is ready. Tells whether it did.
+    /// Switches to the layout once it is ready. Tells whether there is anything new to draw.
     pub(super) fn take_draft(&mut self) -> bool {
+        if let Some(result) = self.correcting.as_mut().and_then(Job::poll) {
+            self.correcting = None;
+            if let Ok(Some(choice)) = result {
+                self.reopen_keeping_goal(choice);
+                self.say("a column has leading zeros further on, so it is now read as text");
+            }
+            return true;
+        }
         let Some(result) = self.drafting.as_mut().and_then(Job::poll) else { return false };
         self.drafting = None;
         match result {
@@ -62,5 +76,14 @@ impl Session {
             Err(error) => self.warn(format!("no layout could be inferred: {error:#}")),
         }
         true
+    }
+
+    /// Whether the layout is the one to keep. If not, it says so.
+    pub fn is_layout_settled(&mut self) -> bool {
+        let is_settled = self.drafting.is_none() && self.correcting.is_none();
+        if !is_settled {
+            self.say("the layout is still being inferred; try again in a moment");
+        }
+        is_settled
     }
 }

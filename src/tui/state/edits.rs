@@ -38,6 +38,8 @@ pub struct Edits {
     steps: Vec<Step>,
     saved: Vec<Step>,
     job: Option<Job<Done>>,
+    /// The job is an edit, after which rows may lie elsewhere.
+    pub(super) is_applying: bool,
 }
 
 impl Edits {
@@ -79,6 +81,7 @@ impl Session {
     fn apply(&mut self, steps: Vec<Step>, notice: String) {
         let shown = self.document.source();
         let original = self.edits.versions.get_or_insert_with(|| (shown.clone(), shown.clone())).0.clone();
+        self.edits.is_applying |= !self.edits.is_busy();
         self.start("editing…", || {
             Job::spawn(move |_| {
                 let edits = steps.iter().flat_map(|step| &step.edits);
@@ -117,7 +120,7 @@ impl Session {
             self.edits = Edits::default();
         }
         let Some(done) = self.edits.job.as_mut().and_then(Job::poll) else { return false };
-        self.edits.job = None;
+        (self.edits.job, self.edits.is_applying) = (None, false);
         let taken = done.and_then(|done| self.take_in(done));
         self.report(taken);
         true

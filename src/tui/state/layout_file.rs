@@ -60,7 +60,7 @@ impl LayoutFile {
     }
 
     fn show(&mut self, text: LayoutText) -> Result<()> {
-        let text = LayoutText { allows_overlaps: true, ..text };
+        let text = LayoutText { allows_overlaps: true, is_provisional: false, ..text };
         self.choice = Choice::new(self.choice.reader.source(), text, self.choice.source, self.choice.reason.clone())?;
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::drafting::correction;
 use super::motion::{Goal, Steps};
 use super::{Arrival, At, Bench, Disk, Document, Edits, Folds, Job, LayoutFile, Search, Selection, Spot, Way};
 use crate::analysis::Choice;
@@ -67,6 +68,7 @@ pub struct Session {
     pub clipboard: Option<String>,
     /// Chooses or infers the layout, while the document shows bare rows.
     pub drafting: Option<Job<Choice>>,
+    pub(super) correcting: Option<Job<Option<Choice>>>,
     pub arrival: Option<Arrival>,
     /// Why the inspector cannot go on.
     pub fatal: Option<anyhow::Error>,
@@ -83,6 +85,7 @@ impl Session {
         Session {
             cursor: document.first(Way::Forward).ok().flatten().unwrap_or_default(),
             layout_file: LayoutFile::new(document.choice.clone()),
+            correcting: correction(&document.choice),
             bench: Bench::default(),
             edits: Edits::default(),
             document,
@@ -115,7 +118,7 @@ impl Session {
     /// Shows another layout, or other bytes, with the cursor at the same offset. The old scan stops. Filters
     /// that no longer make sense are dropped.
     pub fn reopen(&mut self, choice: Choice) {
-        self.drafting = None;
+        (self.drafting, self.correcting) = (None, correction(&choice));
         let (offset, pace) = (self.cursor.offset, self.document.pace.clone());
         self.document = Document::open(choice);
         self.document.pace = pace;
@@ -128,6 +131,13 @@ impl Session {
         }
 
         self.go_to_offset(offset);
+    }
+
+    /// Shows another file. Only what the user has set for the screen carries over.
+    pub fn start_over(&mut self, choice: Choice) {
+        let old = std::mem::replace(self, Session::new(choice, self.theme));
+        (self.keys, self.shows_hex, self.shows_panes) = (old.keys, old.shows_hex, old.shows_panes);
+        self.document.pace = old.document.pace.clone();
     }
 
     pub fn say(&mut self, text: impl Into<String>) {
@@ -149,6 +159,7 @@ impl Session {
         self.document.pace.is_behind()
             || self.arrival.is_some()
             || self.drafting.is_some()
+            || self.correcting.is_some()
             || self.document.is_scanning()
             || self.disk.is_busy()
             || self.bench.is_busy()
@@ -156,10 +167,11 @@ impl Session {
             || self.filtered.iter().chain(self.search.iter().map(|search| &search.rows)).any(Selection::is_busy)
     }
 
-    /// Whether a chunk is being read without which the next key would act on the wrong row.
+    /// Whether a chunk is being read, or an edit made, without which the next key would act on the wrong row.
     pub fn is_reading(&self) -> bool {
         self.goal.as_ref().is_some_and(|goal| goal.is_reading)
             || self.bench.lacks_rows
+            || self.edits.is_applying
             || self.document.pace.attempt(|| self.at()).is_err()
     }
 

@@ -5,11 +5,10 @@ use ratatui::layout::Rect;
 use ratatui::style::Style;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
+use unicode_width::UnicodeWidthStr;
 
 use crate::analysis::LayoutSource;
-
 use crate::record::Cut;
-
 use crate::tui::state::Selection;
 use crate::tui::widgets::{clip, hints, legend, notice, verdict};
 use crate::tui::{Session, commands};
@@ -27,7 +26,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
         verdict.push_span(Span::styled(format!("· {key} reloads "), theme.doubtful()));
     }
     let layout = match document.choice.source {
-        _ if session.arrival.is_some() => "no layout yet".into(),
+        _ if session.arrival.is_some() => "bare rows".into(),
         LayoutSource::Given => document.layout().name.clone(),
         LayoutSource::Matched => format!("{} (matched)", document.layout().name),
         LayoutSource::Inferred if session.drafting.is_some() => "finding a layout…".into(),
@@ -41,20 +40,15 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
     };
     let encoding = format!("{}{}", reader.encoding_name(), if reader.dialect().start > 0 { " with BOM" } else { "" });
     let so_far = if summary.is_complete && session.arrival.is_none() { "" } else { " so far" };
-    let mut facts = vec![layout, counted(summary.records(), "record") + so_far, encoding, framing];
-    facts.extend(
-        document
-            .layout()
-            .groups
-            .iter()
-            .zip(&summary.groups)
-            .filter(|(_, count)| **count > 1)
-            .map(|(group, count)| counted(*count, &group.name)),
-    );
+    let groups = document.layout().groups.iter().zip(&summary.groups).filter(|(_, count)| **count > 1);
+    let layout = layout + if session.layout_file.is_unsaved() { " (unsaved)" } else { "" };
+    // Each with its turn to be given room. Several outermost groups may be several files.
+    let mut facts = vec![(0, layout), (2, counted(summary.records(), "record") + so_far), (4, encoding), (3, framing)];
+    facts.extend(groups.map(|(group, count)| (if group.depth == 1 { 1 } else { 5 }, counted(*count, &group.name))));
 
     let room = usize::from(area.width).saturating_sub(verdict.width() + 1);
     let name = reader.source().name().file_name().unwrap_or_default().to_string_lossy();
-    let mut line = Line::from(Span::styled(clip(&format!(" {name}"), room * 2 / 3), Style::new().bold()));
+    let mut line = Line::from(Span::styled(clip(&format!(" {name}"), room / 2), Style::new().bold()));
     if !session.edits.steps().is_empty() {
         let edits = counted(session.edits.steps().len() as u64, "edit");
         line.push_span(Span::styled(
@@ -62,11 +56,12 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
             if session.edits.is_unsaved() { theme.doubtful() } else { theme.faint() },
         ));
     }
-    for fact in facts.iter().map(|fact| clip(fact, 40)) {
-        if line.width() + 3 + fact.chars().count() <= room {
-            line.extend([Span::styled(" · ", theme.faint()), fact.into()]);
-        }
-    }
+    let mut facts = Vec::from_iter(facts.iter().map(|(turn, fact)| (*turn, clip(fact, 40))).enumerate());
+    let mut spare = room.saturating_sub(line.width());
+    facts.sort_by_key(|(_, (turn, _))| *turn);
+    facts.retain(|(_, (_, fact))| spare.checked_sub(3 + fact.width()).map(|left| spare = left).is_some());
+    facts.sort();
+    line.extend(facts.into_iter().flat_map(|(_, (_, fact))| [Span::styled(" · ", theme.faint()), fact.into()]));
     line.render(area, buffer);
     verdict.right_aligned().render(area, buffer);
 }
@@ -128,8 +123,7 @@ pub fn status(area: Rect, buffer: &mut Buffer, session: &Session) {
     let selections = session.filtered().into_iter().chain(session.search.iter().map(|search| &search.rows));
     let failure = session.document.failure.iter().chain(selections.flat_map(|selection| &selection.failure)).next();
     let trouble = |text: &str, style| Line::from(Span::styled(clip(&format!(" {text}"), width), style));
-    let hinted = if session.arrival.is_some() { commands::ARRIVAL_HINTS } else { commands::HINTS };
-    let keys = hinted.iter().filter_map(|(name, word)| Some((commands::key_of(name, session)?, *word)));
+    let keys = commands::hints(session).filter_map(|(name, word)| Some((commands::key_of(name, session)?, word)));
     let line = notice(session, width)
         .or_else(|| failure.map(|failure| trouble(failure, theme.bad())))
         .or_else(|| session.is_waiting().then(|| trouble(WAITING, theme.doubtful())))

@@ -51,8 +51,8 @@ impl Entry {
         let remark = worst.map(|finding| {
             let description = describe(&finding.fault, Some(&head), Disclosure::Values);
             match (&finding.fault, description.detail(), &description.field) {
-                (Fault::Length { .. }, Some(detail), _) => detail,
-                (Fault::Columns { .. }, Some(detail), _) => format!("{detail} columns"),
+                (Fault::Length { expected, found }, ..) => format!("expected {expected}, found {found}"),
+                (Fault::Columns { .. }, Some(detail), _) => detail,
                 (_, Some(detail), Some(field)) => format!("{field}: {detail}"),
                 _ => description.problem,
             }

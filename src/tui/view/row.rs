@@ -167,6 +167,8 @@ impl<'a> Painter<'a> {
             let (is_selected, label) = (self.field == Some(place), label(place));
             let text = match index + 1 == runs.len() {
                 true => clip(&label, 200),
+                // A mark for the cut would leave a short label with nothing to go by.
+                false if width > 5 => pad(&clip(&label, width - 1), width),
                 false => pad(&String::from_iter(label.chars().take(width.saturating_sub(1))), width),
             };
             let hue = self.theme.hue(entry.hue, place % 2 == 1).not_underlined();

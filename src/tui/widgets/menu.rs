@@ -76,9 +76,14 @@ impl Menu {
         Menu { typed: Some((TextField::default(), Box::new(source))), ..menu }
     }
 
+    pub fn starting_at(mut self, item: usize) -> Menu {
+        self.state.select(Some(item));
+        self
+    }
+
     /// Asks what to do with unsaved edits before something that would drop them.
     pub fn unsaved(title: &str, save: Item, go_on: fn(&mut Session) -> Reaction) -> Menu {
-        Menu::new(title, vec![save, Item::new("go on without saving", go_on), Item::new("stay", |_| Reaction::Stay)])
+        Menu::new(title, vec![save, Item::new("drop them", go_on), Item::new("go back", |_| Reaction::Stay)])
     }
 
     /// Narrows the items, if the edit changes what is typed.

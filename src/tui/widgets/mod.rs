@@ -3,8 +3,8 @@
 pub mod glyphs;
 mod legend;
 mod menu;
-mod new_file;
 mod parts;
+mod paths;
 mod prompt;
 mod scroll;
 mod stand_in;
@@ -12,8 +12,8 @@ mod text;
 
 pub use legend::{legend, type_line};
 pub use menu::{Item, Menu, key_items};
-pub use new_file::ask_new_file;
 pub use parts::*;
+pub use paths::{ask_file, ask_new_file, ask_output};
 pub use prompt::{Prompt, TextField};
 pub use scroll::Scroll;
 pub use stand_in::after_job;

@@ -80,5 +80,8 @@ fn the_report_is_the_one_that_the_command_writes_and_never_of_edited_rows() {
     folder.write("in.txt", shown(&inspector)).write("test.toml", BANK);
     assert_eq!(folder.read("out.md"), folder.run("report in.txt -l test.toml").stdout);
     assert!(write(&mut inspector).contains("choose another name"));
-    assert!(inspector.keys("esc d R").text().contains("undo the edits"));
+    assert!(inspector.keys("down enter").text().contains("wrote "));
+    inspector.keys("M ctrl-u").typing(folder.path("sample.txt").to_str().unwrap()).keys("enter");
+    assert_eq!(folder.read("sample.txt"), folder.run("sample in.txt -l test.toml").stdout);
+    assert!(inspector.keys("d R").text().contains("undo the edits"));
 }

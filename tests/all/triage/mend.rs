@@ -137,3 +137,12 @@ fn the_input_is_never_the_output() {
     let (_, done) = mend(BANK, &rows().concat(), "--mend pad,totals -o in.txt --force");
     assert!(done.code == 2 && done.stderr.contains("is the input"));
 }
+
+#[test]
+fn two_short_rows_that_add_up_to_one_are_not_joined() {
+    let (folder, text) = (Folder::new(), "Al,Rome,red\nBo,Oslo\nCy,Bern\nDi,Nice,blue\n");
+    let toml =
+        "file.delimiter = ','\n[[record]]\nname = 'row'\nfields = [{ name = 'a' }, { name = 'b' }, { name = 'c' }]";
+    folder.write("in.txt", text).write("l.toml", toml);
+    assert_eq!(folder.run("export in.txt -l l.toml --mend join").stdout, text);
+}

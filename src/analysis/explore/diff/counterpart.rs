@@ -8,7 +8,7 @@ use crate::analysis::{Choice, LayoutSource};
 use crate::record::{Alone, Reader, Rows};
 
 /// Fits another file for comparing with one that is open. It gets the same layout, so that their fields line up,
-/// but with its own encoding and delimiter unless the layout was asked for. `own` is how it is read by itself.
+/// but with its own encoding, title lines and delimiter unless the layout was asked for. `own` is how it is read by itself.
 pub fn counterpart(open: &Choice, own: Choice) -> Result<Choice> {
     let [theirs, ours] = [&own, open].map(|choice| &choice.reader);
     let mut text = ours.layout().text.clone();
@@ -20,6 +20,9 @@ pub fn counterpart(open: &Choice, own: Choice) -> Result<Choice> {
         let setting = |key: &str, value: &str| format!("{key}={}", toml::Value::from(value));
         if ours.layout().charset.is_some() || theirs.layout().charset.is_some() {
             text.overrides.push(setting("encoding", theirs.charset().name()));
+        }
+        if own.source == LayoutSource::Inferred {
+            text.overrides.push(format!("skip={}", theirs.layout().file().skip));
         }
         let delimiter = ours.delimiter().zip(theirs.delimiter()).filter(|(ours, theirs)| ours != theirs);
         text.overrides.extend(delimiter.map(|(_, theirs)| setting("delimiter", &theirs)));

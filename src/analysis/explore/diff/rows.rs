@@ -10,7 +10,7 @@ use super::marks::{Mark, mark_rows, pair_up};
 use crate::analysis::Disclosure;
 use crate::analysis::explore::{Listing, RowType, Selection, Watch};
 use crate::expr::Type;
-use crate::layout::Query;
+use crate::layout::{Layout, Query, Slot};
 use crate::record::Row;
 use crate::value::Value;
 use crate::value::text::{grouped, visible};
@@ -84,7 +84,7 @@ impl RowChange {
             (Some(old), ..) => ('-', format!("old line {old}")),
             (_, new, _) => ('+', format!("new line {}", new.unwrap_or(0))),
         };
-        format!("{sign} {} {}, {detail}", self.record, self.key)
+        format!("{sign} {} [{}], {detail}", self.record, self.key)
     }
 }
 
@@ -96,18 +96,25 @@ struct Seen {
     record: String,
     key: String,
     line: Option<u64>,
-    fields: IndexMap<String, String>,
+    /// Each value, and how it is written.
+    fields: IndexMap<String, [String; 2]>,
 }
 
 impl Keys {
     pub fn new(sides: [&Selection; 2], texts: &[String]) -> Result<Option<Keys>> {
-        let compile = |side: &Selection| {
-            let query = |text: &String| {
-                side.layout().query(text, Type::Any).map_err(|mistake| anyhow!(mistake.shown_in("the key", text)))
-            };
-            texts.iter().map(query).collect::<Result<Vec<_>>>()
-        };
-        Ok(Some(Keys([compile(sides[0])?, compile(sides[1])?])).filter(|_| !texts.is_empty()))
+        let mut keys = [Vec::new(), Vec::new()];
+        for text in texts {
+            let slots = sides.map(|side| only_slot(side.layout(), text));
+            // Each file may have its own draft, and then a column may be a number in one and text in the other.
+            let is_mixed = matches!(slots, [Some(old), Some(new)] if old.kind != new.kind);
+            for ((side, slot), keys) in sides.iter().zip(slots).zip(&mut keys) {
+                let cell = slot.and_then(|slot| slot.cell).filter(|_| is_mixed && side.layout().is_delimited());
+                let column = cell.map(|cell| format!("if(blank(column({0})), null, column({0}))", cell.start + 1));
+                let query = side.layout().query(column.as_ref().unwrap_or(text), Type::Any);
+                keys.push(query.map_err(|mistake| anyhow!(mistake.shown_in("the key", text)))?);
+            }
+        }
+        Ok((!texts.is_empty()).then_some(Keys(keys)))
     }
 
     /// `headers` are each file's column names, if it has any.
@@ -150,14 +157,24 @@ impl Keys {
     }
 }
 
+/// The field that a key names, if the key is no more than that and only one record has it.
+fn only_slot<'a>(layout: &'a Layout, key: &str) -> Option<&'a Slot> {
+    let slots =
+        layout.records.iter().filter_map(|record| Some(&record.slots[record.slot_named(key.trim_matches('`'))?]));
+    <[&Slot; 1]>::try_from(Vec::from_iter(slots)).ok().map(|[slot]| slot)
+}
+
 /// If the header rows differ: where each file has the columns that both have, in the same order.
 fn shared_columns(headers: [&[String]; 2]) -> [Option<Vec<u32>>; 2] {
     let [old, new] = headers.map(|names| Vec::from_iter(names.iter().map(|name| name.to_lowercase())));
-    // Backwards, so that a name which stands twice keeps its first place.
-    let new_places = foldhash::HashMap::from_iter(new.iter().zip(0..new.len() as u32).rev());
-    let places = (0..).zip(&old).filter_map(|(place, name)| Some((place, *new_places.get(name)?)));
+    // Backwards, so that a name which stands twice gives its places in order.
+    let mut new_places = foldhash::HashMap::<_, Vec<u32>>::default();
+    new.iter().zip(0..new.len() as u32).rev().for_each(|(name, place)| new_places.entry(name).or_default().push(place));
+    let by_name = Vec::from_iter(old.iter().map(|name| new_places.get_mut(name)?.pop()));
+    let left = foldhash::HashSet::<u32>::from_iter(new_places.into_values().flatten());
+    // A name that went is taken to be renamed if a new one stands in its place.
+    let places = (0..).zip(by_name).filter_map(|(place, found)| Some((place, *found.as_ref().or(left.get(&place))?)));
     let (in_old, in_new): (Vec<u32>, Vec<u32>) = places.unzip();
-    // A column that was only renamed is still compared.
     let has_moved = old != new && !in_old.is_empty() && (old.len() != new.len() || in_old != in_new);
     [in_old, in_new].map(|places| has_moved.then_some(places))
 }
@@ -166,11 +183,12 @@ impl Seen {
     fn new(row: &Row, keys: &[Query], disclosure: Disclosure) -> Seen {
         let parts = keys.iter().map(|key| disclosure.show(&row.eval(key.on(row.kind().record())).to_string()));
         let fields = row.cells().map(|cell| {
-            let text = match row.value(cell) {
-                Value::Unreadable => row.written(cell).trim().to_string(),
+            let written = row.field(cell).stored().map_or_else(|| row.written(cell).trim().into(), |_| row.hex(cell));
+            let value = match row.value(cell) {
+                Value::Unreadable => written.clone(),
                 value => value.to_string().trim_end().to_string(),
             };
-            (format!("{}{}", row.field(cell).name, cell.index), text)
+            (format!("{}{}", row.field(cell).name, cell.index), [value, written])
         });
         Seen {
             record: visible(&RowType::of(row).disclosed(disclosure).name(row.reader().layout())).into(),
@@ -187,11 +205,14 @@ fn describe(pair: [Option<Seen>; 2], disclosure: Disclosure) -> Option<RowChange
         [Some(old), Some(new)] => {
             let names = indexmap::IndexSet::<&String>::from_iter(old.fields.keys().chain(new.fields.keys()));
             let fields = names.into_iter().filter_map(|name| {
-                let [before, after] = [&old, &new].map(|side| side.fields.get(name).map_or("", String::as_str));
-                (before != after).then(|| FieldChange {
-                    name: visible(name).into(),
-                    old: disclosure.show(before),
-                    new: disclosure.show(after),
+                let texts =
+                    |form: usize| [&old, &new].map(|side| side.fields.get(name).map_or("", |texts| &texts[form]));
+                [0, 1].map(texts).into_iter().find(|[before, after]| before != after).map(|[before, after]| {
+                    FieldChange {
+                        name: visible(name).into(),
+                        old: disclosure.show(before),
+                        new: disclosure.show(after),
+                    }
                 })
             });
             let fields = fields.collect();

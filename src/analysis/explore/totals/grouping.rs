@@ -3,6 +3,7 @@
 use std::hash::BuildHasher;
 use std::ops::Range;
 
+use anyhow::{Result, bail};
 use foldhash::quality::FixedState;
 use hashbrown::HashTable;
 
@@ -10,7 +11,7 @@ use super::Rank;
 use crate::analysis::explore::tagged::write_tagged;
 use crate::analysis::explore::values::Values;
 use crate::analysis::explore::{RowType, Sum};
-use crate::expr::{Expr, FieldRef};
+use crate::expr::{Expr, FieldRef, Type, spelt_name};
 use crate::layout::{Index, Layout, Query, RecordType};
 use crate::record::{Kind, Row};
 use crate::scan::Chunk;
@@ -52,7 +53,27 @@ pub struct Share {
     pub sum: Sum,
 }
 
+fn is_own(part: &Expr) -> bool {
+    matches!(part, Expr::Field(FieldRef::Own(_)))
+}
+
 impl Grouping {
+    /// A key that names a field which these types lack means that of their nearest parent, as it would be blank otherwise.
+    pub(super) fn reaching(self, layout: &Layout, types: &[RowType]) -> Result<Grouping> {
+        let records = || types.iter().filter_map(|of| of.kind.record());
+        let has_fields = |record: usize| self.by.on(Some(record)).any(|part| matches!(part, Expr::Field(_)));
+        let Some(first) = records().next().filter(|_| self.by.any(is_own) && !records().any(has_fields)) else {
+            return Ok(self);
+        };
+        let owner = layout.parents_of(first).into_iter().find(|parent| has_fields(*parent));
+        let text = owner.map(|owner| format!("{}.{}", spelt_name(&layout.records[owner].name), self.by.text));
+        let Some(by) = text.and_then(|text| layout.query(&text, Type::Any).ok()) else {
+            let (name, key) = (&layout.records[first].name, &self.by.text);
+            bail!("`{key}` is blank in every {name}, whose fields are others; name a parent's field as record.field");
+        };
+        Ok(Grouping { by, ..self })
+    }
+
     /// The largest first: by sum if there is one.
     pub fn usual_rank(&self) -> Rank {
         if self.sum.is_some() { Rank::Sum } else { Rank::Count }
@@ -61,7 +82,6 @@ impl Grouping {
     /// The types that have the fields which it adds up, or else those of its key. Rows of other types would
     /// add nothing, or add a parent's number again.
     pub(super) fn subjects<'a>(&'a self, layout: &'a Layout) -> impl Iterator<Item = usize> {
-        let is_own = |part: &Expr| matches!(part, Expr::Field(FieldRef::Own(_)));
         let lead = self.sum.as_ref().filter(|sum| sum.any(is_own)).unwrap_or(&self.by);
         let owns = move |record: usize| lead.on(Some(record)).any(is_own);
         // In `sale.quantity * customer.discount`, the customer is only a parent.

@@ -75,6 +75,7 @@ impl Totals {
             Some(only) => vec![only.clone()],
             None => grouping.subjects(layout).map(|record| RowType::whole(Kind::of(record))).collect(),
         };
+        let grouping = grouping.reaching(layout, &types)?;
         let scope = types.iter().filter(|of| !of.is_everything(layout)).map(|of| (of.name(layout), of.test(layout)));
         let mut totals = Totals {
             grouping: grouping.clone(),

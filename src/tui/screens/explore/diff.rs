@@ -1,6 +1,6 @@
 //! The open file against an earlier one.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::anyhow;
 use crossterm::event::MouseEvent;
@@ -9,13 +9,13 @@ use ratatui::style::Style;
 use ratatui::text::{Line, Text};
 
 use super::{Basis, KeyHelp, Task, common_key, frame, narrow, selection};
+use crate::analysis::Disclosure;
 use crate::analysis::explore::{Change, Diff, Selection, counterpart};
-use crate::analysis::{self, Choice, Disclosure, LayoutSource};
 use crate::expr::Type;
 use crate::scan::{Filter, Scanner};
 use crate::source::Source;
 use crate::tui::theme::Theme;
-use crate::tui::widgets::{Prompt, Scroll, pointer, wrapped};
+use crate::tui::widgets::{Prompt, Scroll, ask_file, pointer, wrapped};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::grouped;
 
@@ -25,8 +25,6 @@ const KEYS: &[KeyHelp] = &[
 ];
 /// The most added, removed and changed rows that are listed, of each.
 const LISTED: usize = 500;
-/// The most names of neighbouring files that are offered.
-const OFFERED: usize = 500;
 
 struct Comparer {
     basis: Basis,
@@ -45,20 +43,10 @@ enum Target {
     Line(u64),
 }
 
-/// A name alone is looked for beside the open file too, and Tab offers the files there.
 pub fn ask(session: &mut Session) -> Reaction {
-    let open = session.document.source().path();
-    let folder = open.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new(".")).to_owned();
-    let entries = folder.read_dir().into_iter().flatten().flatten().take(OFFERED);
-    let files = entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_dir()));
-    let others = files.map(|entry| entry.file_name()).filter(|name| Some(&**name) != open.file_name());
-    let mut offers = Vec::from_iter(others.filter_map(|name| name.into_string().ok()));
-    offers.sort();
-    let prompt = Prompt::new("compare with the earlier file: ", move |text, session| {
-        let found = [folder.join(text.trim()), text.trim().into()].into_iter().find(|path| path.is_file());
-        Ok(Reaction::open(Comparer::new(found.ok_or(format!("there is no file `{}`", text.trim()))?, None, session)))
-    });
-    Reaction::open(prompt.completing_whole(offers))
+    ask_file("compare with the earlier file: ", session, |path, session| {
+        Reaction::open(Comparer::new(path, None, session))
+    })
 }
 
 impl Comparer {
@@ -66,12 +54,7 @@ impl Comparer {
         let (open, new, filter) = (session.document.choice.clone(), selection(session), session.filter_text());
         let (path, keys) = (other.clone(), Vec::from_iter(key.clone()));
         let task = Task::spawn(move |watch| {
-            let (source, text) = (Source::open(&path)?, open.reader.layout().text.clone());
-            let own = match open.source {
-                LayoutSource::Given => Choice::new(&source, text, open.source, None),
-                _ => analysis::choose(&source, None, &text.overrides),
-            };
-            let reader = counterpart(&open, own?)?.reader;
+            let reader = counterpart(&open, open.for_another(&Source::open(&path)?)?)?.reader;
             let filter = filter.map(|text| Filter::new(reader.layout(), &text)).transpose();
             let filter =
                 filter.map_err(|mistake| anyhow!("the filter does not fit the other file: {}", mistake.sentence()))?;
@@ -134,7 +117,8 @@ impl Screen for Comparer {
     fn draw(&mut self, frame: &mut Frame, session: &Session) {
         let paths = [&self.other, session.document.source().path()];
         let [old, new] = paths.map(|path| path.file_name().unwrap_or_default().to_string_lossy());
-        let facts = self.task.done().map_or(String::new(), Diff::verdict);
+        let key = self.key.as_ref().map_or(String::new(), |key| format!(" · rows matched by {key}"));
+        let facts = self.task.done().map_or(String::new(), |diff| diff.verdict() + &key);
         let body = frame::draw(frame, session, &format!("{old} → {new}"), &facts, self.task.state(), KEYS);
         if let Some(diff) = self.task.done().filter(|_| self.lines.0 != body.width) {
             self.lines = (body.width, lay_out(diff, session.theme, usize::from(body.width).saturating_sub(2)));
@@ -156,7 +140,7 @@ impl Screen for Comparer {
                 return Reaction::Close;
             }
             ("enter", Some(Target::Filter(test))) if narrow(session, None, Some(test)) => return Reaction::Close,
-            ("enter", Some(Target::None)) => session.say("no rows of this file show that"),
+            ("enter", Some(Target::None)) => session.say("this line leads to no rows of the open file"),
             _ => return common_key(key, session, KEYS),
         }
         Reaction::Stay

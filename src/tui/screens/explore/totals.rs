@@ -15,7 +15,7 @@ use crate::export::write_totals;
 use crate::expr::Type;
 use crate::layout::Query;
 
-use crate::tui::widgets::{Prompt, Scroll, ask_new_file, bar, clip, pad, pointer};
+use crate::tui::widgets::{Item, Menu, Prompt, Scroll, ask_new_file, bar, clip, pad, pointer};
 use crate::tui::{Key, Reaction, Screen, Session};
 use crate::value::text::{counted, grouped};
 
@@ -40,6 +40,28 @@ struct Totaller {
 
 pub fn ask(session: &mut Session) -> Reaction {
     ask_at(Focus::at_cursor(session), session)
+}
+
+/// Totals of all the rows by what needs no layout: the first questions about an unfamiliar file.
+pub fn spread(session: &mut Session) -> Reaction {
+    let ways: &[(&str, &str)] = match session.document.layout().is_delimited() {
+        true => &[("number of columns", "@columns"), ("first column", "column(1)"), ("length", "@length")],
+        false => &[
+            ("length", "@length"),
+            ("first character", "at(1, 1)"),
+            ("first two characters", "at(1, 2)"),
+            ("first three characters", "at(1, 3)"),
+        ],
+    };
+    let item = |(label, by): &'static (&str, &str)| {
+        Item::new(*label, move |session| {
+            session.try_to(|session| {
+                let by = query(by, Type::Any, session).map_err(anyhow::Error::msg)?;
+                Ok(Reaction::open(Totaller::new(Grouping { by, sum: None }, None, session)))
+            })
+        })
+    };
+    Reaction::open(Menu::new("Count the rows by", ways.iter().map(item).collect()))
 }
 
 /// Asks what to total by, and then what to add up. With no answer it takes the field in focus.

@@ -15,7 +15,7 @@ use crate::tui::widgets::{choices, clip, pad, pointer, popup, progress, wrapped}
 use crate::value::text::{counted, grouped, visible};
 
 const LABEL_WIDTH: u16 = 17;
-const WIDTH: usize = 76;
+const WIDTH: usize = 110;
 /// The lines for the outputs, and for what is said of them, if the screen is tall enough.
 const OUTCOME_LINES: usize = 11;
 /// The lines that the settings leave for the rest on a low screen.
@@ -29,10 +29,18 @@ pub(super) fn dialog(dialog: &Dialog, frame: &mut Frame, session: &Session) {
         Stage::Written(_) => &[("Enter", "close")],
         _ => &[("↑↓", "setting"), ("←→", "change"), ("Enter", "write"), ("Esc", "close")],
     };
-    let area = popup(frame, theme, "Export", keys, (WIDTH, SETTINGS.len().min(settings.len() + 2) + OUTCOME_LINES));
+    let outputs = match &dialog.stage {
+        Stage::Counted(account) | Stage::Written(account) => account.outputs.len() + account.changes.len().min(2),
+        _ => 0,
+    };
+    let height = SETTINGS.len().min(settings.len() + 2) + OUTCOME_LINES.max(outputs + 5);
+    let area =
+        popup(frame, theme, "Export", keys, (WIDTH.min(usize::from(frame.area().width).saturating_sub(4)), height));
     let mut command = wrapped("$", &dialog.command(session), Style::new(), area.width.into());
     command.truncate(COMMAND_LINES);
-    let shown = settings.len().min(usize::from(area.height).saturating_sub(KEPT_LINES).max(1));
+    // Once the files are written, they matter more than the settings.
+    let kept = if matches!(dialog.stage, Stage::Written(_)) { outputs + 2 + command.len() } else { 0 }.max(KEPT_LINES);
+    let shown = settings.len().min(usize::from(area.height).saturating_sub(kept).max(1));
     let [shown_lines, gap, command_lines] = [shown, 1, command.len()].map(|lines| Constraint::Length(lines as u16));
     let [form, _, results, foot] =
         area.layout(&Layout::vertical([shown_lines, gap, Constraint::Fill(1), command_lines]));

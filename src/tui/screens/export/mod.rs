@@ -32,6 +32,9 @@ struct Dialog {
 }
 
 pub fn open(session: &mut Session) -> Reaction {
+    if !session.is_layout_settled() {
+        return Reaction::Stay;
+    }
     let filter = form::subsets(session).next().map(|(_, filter)| filter);
     let split = (session.document.layout().records.len() > 1 && filter.is_none()).then_some(Split::Type);
     open_with(Request { split, filter, ..Request::default() }, session)

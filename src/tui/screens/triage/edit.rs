@@ -1,6 +1,6 @@
 //! The commands that edit rows, list the changes and save them as a new file.
 
-use std::path::PathBuf;
+use std::rc::Rc;
 
 use anyhow::{Context, Result, bail, ensure};
 use ratatui::text::Line;
@@ -10,7 +10,7 @@ use crate::layout::{Cell, FieldKind};
 use crate::record::{Cut, Row};
 use crate::source::Edit;
 use crate::tui::state::{At, Step};
-use crate::tui::widgets::{Item, Menu, Prompt, clip};
+use crate::tui::widgets::{Item, Menu, Prompt, ask_output, clip};
 use crate::tui::{Reaction, Session};
 use crate::value::text::counted;
 use crate::value::{Decimal, Value};
@@ -166,20 +166,8 @@ pub fn save(session: &mut Session) -> Reaction {
         return Reaction::Stay;
     }
     let (stem, extension) = session.document.name_parts();
-    let usual = format!("{stem}-edited.{extension}");
-    let prompt = Prompt::new("save as a new file: ", |text, session| {
-        let path = PathBuf::from(text.trim());
-        let is_input = crate::source::is_input(&path, session.document.source().path());
-        if !path.is_file() || is_input {
-            return session.save_edits(path, false).map(|()| Reaction::Stay).map_err(|error| format!("{error:#}"));
-        }
-        let title = format!("{} exists", path.display());
-        let replace = Item::new("replace it", move |session| {
-            session.try_to(|session| session.save_edits(path.clone(), true).map(|()| Reaction::Stay))
-        });
-        Ok(Reaction::open(Menu::new(title, vec![Item::new("choose another name", save), replace])))
-    });
-    Reaction::open(prompt.holding(usual))
+    let write = |path, force, session: &mut Session| session.save_edits(path, force).map(|()| Reaction::Stay);
+    ask_output("save as a new file: ", format!("{stem}-edited.{extension}"), Rc::new(write))
 }
 
 /// Asks what to do with unsaved edits of the rows, if there are any, before something that would drop them.

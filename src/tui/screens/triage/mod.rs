@@ -1,6 +1,6 @@
-//! For a file that was rejected: its causes, a row beside a good one, edits to a copy, and a report.
+//! For a file that was rejected: its causes, a row beside a good one, edits to a copy, and a sender.
 
 pub mod causes;
 pub mod edit;
 pub mod explain;
-pub mod report;
+pub mod sender;

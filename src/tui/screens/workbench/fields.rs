@@ -47,7 +47,12 @@ fn list_columns(session: &mut Session) -> Result<bool> {
 
 fn edit(session: &mut Session, changes: impl FnOnce(&Strip, usize) -> Result<Vec<Change>>) -> Result<()> {
     let span = selected(session)?;
-    session.edit_layout(&changes(&session.strip(), span)?)
+    let checks = session.edited_layout().checks.len();
+    session.edit_layout(&changes(&session.strip(), span)?)?;
+    if session.edited_layout().checks.len() < checks {
+        session.warn("that field's `equals` went with it; u undoes that");
+    }
+    Ok(())
 }
 
 /// Moves a field, and the cursor with it.

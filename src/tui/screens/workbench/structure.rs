@@ -28,7 +28,8 @@ pub fn types(session: &mut Session) -> Reaction {
             if rows.is_empty() { Reaction::Stay } else { ask_new_type(&rows.row(0, &Alone), |_| Reaction::Stay) }
         }));
     }
-    Reaction::open(Menu::new("Record types", items))
+    let title = if summary.is_complete { "Record types" } else { "Record types, as counted so far" };
+    Reaction::open(Menu::new(title, items).starting_at(session.bench.record))
 }
 
 pub fn new_type(session: &mut Session) -> Reaction {

@@ -2,6 +2,7 @@
 //! offer.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
@@ -15,7 +16,7 @@ use crate::analysis::offer::{self, Shift};
 use crate::layout::edit::{Move, Strip};
 use crate::layout::lint::spell_range;
 use crate::layout::spec::FieldSpec;
-use crate::layout::{Index, draft};
+use crate::layout::{Index, Symbol, draft};
 use crate::record::Row;
 use crate::tui::Session;
 use crate::tui::screen::commands_of;
@@ -24,7 +25,7 @@ use crate::value::Value;
 use crate::value::text::{counted, grouped};
 
 /// The commands that the bottom line names, as far as there is room.
-const HINTS: [(&str, &str); 13] = [
+const HINTS: [(&str, &str); 15] = [
     ("help", "help"),
     ("start-left start-right", "start"),
     ("end-left end-right", "end"),
@@ -35,6 +36,8 @@ const HINTS: [(&str, &str); 13] = [
     ("save", "save"),
     ("back", "back"),
     ("rename", "rename"),
+    ("scale", "scale"),
+    ("sign", "sign"),
     ("control", "control"),
     ("type", "other type"),
     ("groups", "groups"),
@@ -98,7 +101,7 @@ impl View {
             frame.render_widget(clip_line(&line, width), area);
             self.entries.push((area, (range.clone(), *entry)));
         }
-        frame.render_widget(clip_line(&latest(session, &strip, tried.len()), width), news);
+        frame.render_widget(clip_line(&latest(session, &strip, &tried), width), news);
         frame.render_widget(status(session, width), bottom);
     }
 }
@@ -170,8 +173,24 @@ fn field(session: &Session, strip: &Strip, index: usize, tried: &[Row], width: u
     if cuts > 1 && cuts * 5 > tried.len() {
         spans.push(Span::styled(format!(" ! end cuts {cuts}/{}", tried.len()), theme.doubtful()));
     }
-    spans.extend(spec.equals.as_ref().map(|equals| Span::styled(clip(&format!(" = {equals}"), width), theme.faint())));
+    if let Some(equals) = &spec.equals {
+        let differs = differences(session, span.field);
+        spans.extend((differs > 0).then(|| Span::styled(format!(" ✗ {} ≠", grouped(differs)), theme.bad())));
+        spans.push(Span::styled(
+            clip(&format!("{} {equals}", if differs > 0 { "" } else { " =" }), width),
+            theme.faint(),
+        ));
+    }
     spans
+}
+
+/// In how many rows a field is not what it should equal, once the check of the edited layout has begun.
+fn differences(session: &Session, field: usize) -> u64 {
+    let (layout, on) = (session.document.layout(), Symbol::Record(session.bench.record));
+    let is_own = |check: usize| (layout.checks[check].on, layout.checks[check].field) == (on, Some(field));
+    let clusters =
+        session.document.summary.clusters().into_iter().filter(|_| Arc::ptr_eq(layout, session.edited_layout()));
+    clusters.filter(|cluster| cluster.findings[0].fault.check().is_some_and(is_own)).map(|cluster| cluster.count).sum()
 }
 
 /// A field's share before and after the last edit, if they differ.
@@ -182,8 +201,12 @@ fn change(session: &Session, field: usize) -> Option<(String, String)> {
 }
 
 /// The offer, or else what the last edit changed.
-fn latest(session: &Session, strip: &Strip, tried: usize) -> Line<'static> {
-    let theme = session.theme;
+fn latest(session: &Session, strip: &Strip, rows: &[Row]) -> Line<'static> {
+    let (theme, tried) = (session.theme, rows.len());
+    if let Some(span) = strip.at(session.bench.position).filter(|span| offer::lacks_sign(rows, &strip.spans[*span])) {
+        let text = format!(" sets the sign, which follows the digits of {}", clip(strip.name(span), 24));
+        return Line::from_iter([Span::styled(" -", theme.accent()), Span::styled(text, theme.doubtful())]);
+    }
     if let Some(Shift { span, what, by, mended }) =
         session.bench.offer.clone().filter(|offer| offer.span < strip.spans.len())
     {
