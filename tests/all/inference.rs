@@ -419,9 +419,9 @@ fn a_spreadsheets_total_row_and_empty_rows_are_not_data() {
 #[test]
 fn a_sign_after_the_digits_is_the_numbers_own_and_a_rare_type_counts_only_if_it_does() {
     let batch = |number: usize| {
-        let amounts = Vec::from_iter(
-            (0..2 + number % 3).map(|row| amount(number * 5 + row) as i64 * [1, 1, -1][(number + row) % 3]),
-        );
+        let amounts = Vec::from_iter((0..2 + number % 3).map(|row| {
+            amount(number * 5 + row) as i64 * if number == 253 || (number + row) % 40 == 0 && row > 0 { -1 } else { 1 }
+        }));
         let signed = |amount: i64| format!("{:09}{}", amount.abs(), if amount < 0 { '-' } else { '+' });
         let entries = String::from_iter(amounts.iter().map(|amount| format!("INV{}USDPAID\n", signed(*amount))));
         let note = if number % 101 == 99 { "NTEcall first\n" } else { "" };

@@ -293,7 +293,9 @@ impl Part<'_> {
                 format!("line {} {words}", named.and_then(|damage| damage.suspects.first()).unwrap_or(&first.line))
             }
             Origin::Own(Wording::Row(words)) => {
-                let noun = record.filter(|_| first.basis.is_none()).map_or("row".into(), |name| format!("{name} row"));
+                let noun = record
+                    .filter(|name| first.basis.is_none() && *name != "row")
+                    .map_or("row".into(), |name| format!("{name} row"));
                 format!("{} {}", counted(rows, &noun), plural(words))
             }
             Origin::Own(Wording::Because(reason)) => format!("{problem}: {reason}"),

@@ -76,7 +76,8 @@ impl Figure {
                 .filter_map(|value| format.read_text(value.as_bytes()))
                 .map(|number| number.scale())
                 .max()?;
-            Some(Figure { of, span: field.span.clone(), format, decimals, edges: 2 })
+            let sign = if format.sign == Sign::Leading { field.spec.sign } else { format.sign };
+            Some(Figure { of, span: field.span.clone(), format: NumberFormat { sign, ..format }, decimals, edges: 2 })
         });
         let mut figures: Vec<Figure> = whole.collect();
         figures.extend(Vec::from_iter(figures.iter().flat_map(|figure| figure.tails(&some))));
@@ -93,7 +94,9 @@ impl Figure {
                 let edges = [span.start, span.end]
                     .map(|at| fields.iter().any(|field| field.span.start == at || field.span.end == at));
                 let format = NumberFormat { point: None, ..NumberFormat::PLAIN };
-                if edges != [true; 2] || !fields.iter().any(|field| field.span == span) {
+                // Without the sign that follows them, digits would match in every group but the few negative ones.
+                let lacks_sign = |field: &Field| field.spec.sign == Sign::Trailing && field.span.end == span.end + 1;
+                if !fields.iter().any(|field| field.span == span || lacks_sign(field)) {
                     figures.push(Figure {
                         of,
                         span,
