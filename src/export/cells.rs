@@ -7,7 +7,7 @@ use std::hash::{BuildHasher, RandomState};
 
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
 
-use super::table::{Source, Table};
+use super::table::{Origin, Table};
 use super::texts::{BLOCK, Texts};
 use crate::expr::FieldRef;
 use crate::layout::{Cell, FieldKind};
@@ -62,18 +62,18 @@ impl<'a> Cells<'a> {
     }
 
     /// Of the `nth` of its rows.
-    pub fn value(&self, nth: usize, source: &Source) -> Value<'a> {
+    pub fn value(&self, nth: usize, origin: &Origin) -> Value<'a> {
         let row = self.chunk.row(self.rows[nth] as usize);
         let number = |number: Option<u64>| number.map_or(Value::Null, |number| (number as i64).into());
         let id = |group: usize| self.chunk.groups_of(row.index()).find(|id| id.group == group);
-        match source {
-            Source::Fixed(cell) | Source::Plain(cell, _) => row.value(cell),
-            Source::Varying { place, .. } => self.place(nth, *place).map_or(Value::Null, |cell| row.value(&cell)),
-            Source::Id(group) => number(id(*group).map(|id| id.number)),
-            Source::Uuid(group, key) => id(*group).map_or(Value::Null, |id| Value::Text(uuid(key, id).into())),
-            Source::Related(field) => field.value(self.chunk, &row),
-            Source::Extra => row.surplus().map_or(Value::Null, Value::Text),
-            Source::Line => number(row.line()),
+        match origin {
+            Origin::Fixed(cell) | Origin::Plain(cell, _) => row.value(cell),
+            Origin::Varying { place, .. } => self.place(nth, *place).map_or(Value::Null, |cell| row.value(&cell)),
+            Origin::Id(group) => number(id(*group).map(|id| id.number)),
+            Origin::Uuid(group, key) => id(*group).map_or(Value::Null, |id| Value::Text(uuid(key, id).into())),
+            Origin::Related(field) => field.value(self.chunk, &row),
+            Origin::Extra => row.surplus().map_or(Value::Null, Value::Text),
+            Origin::Line => number(row.line()),
         }
     }
 
@@ -111,9 +111,9 @@ impl<'a> Cells<'a> {
 
     /// Shows `take` a column's value in each row.
     #[inline(always)]
-    pub fn values(&self, source: &Source, mut take: impl FnMut(usize, &Value)) {
-        let (Source::Plain(cell, kind), true) = (source, self.has_ascii) else {
-            return (0..self.rows.len()).for_each(|nth| take(nth, &self.value(nth, source)));
+    pub fn values(&self, origin: &Origin, mut take: impl FnMut(usize, &Value)) {
+        let (Origin::Plain(cell, kind), true) = (origin, self.has_ascii) else {
+            return (0..self.rows.len()).for_each(|nth| take(nth, &self.value(nth, origin)));
         };
         // What is not plain fails to read here, and a row with a value that is cut in two has been rejected.
         let text = self.chunk.rows().text();
@@ -128,7 +128,7 @@ impl<'a> Cells<'a> {
             {
                 take(nth, &Value::Moment(moment));
             } else {
-                take(nth, &self.value(nth, source));
+                take(nth, &self.value(nth, origin));
             }
         }
     }
@@ -139,19 +139,19 @@ impl<'a> Cells<'a> {
     }
 
     /// A column's value in each row, as text.
-    pub fn texts(&self, source: &Source) -> Texts<'a> {
-        if let (Source::Plain(cell, FieldKind::Text), true) = (source, self.has_ascii) {
+    pub fn texts(&self, origin: &Origin) -> Texts<'a> {
+        if let (Origin::Plain(cell, FieldKind::Text), true) = (origin, self.has_ascii) {
             let (spans, others) = self.plain(cell);
             let mut texts = Texts::of(self.chunk.rows().text(), spans);
-            others.into_iter().for_each(|nth| texts.set_value(nth, &self.value(nth, source)));
+            others.into_iter().for_each(|nth| texts.set_value(nth, &self.value(nth, origin)));
             return texts;
         }
-        if let Source::Id(group) = source {
+        if let Origin::Id(group) = origin {
             return Texts::of_counts(&self.group_numbers(*group));
         }
         let mut texts = Texts::empty(self.rows.len());
         self.values(
-            source,
+            origin,
             #[inline(always)]
             |nth, value| texts.set_value(nth, value),
         );

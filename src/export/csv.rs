@@ -135,8 +135,8 @@ impl Writer for Csv<'_> {
             let table = self.tables.get(output, record);
             for rows in slabs(table, run) {
                 cells.take(table, rows);
-                let sources = table.columns.iter().map(|column| &column.source);
-                self.rows(rows.len(), sources.map(|source| (cells.texts(source), source.may_be_text())), batch);
+                let origins = table.columns.iter().map(|column| &column.origin);
+                self.rows(rows.len(), origins.map(|origin| (cells.texts(origin), origin.may_be_text())), batch);
             }
         }
         Ok(())

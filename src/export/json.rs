@@ -6,7 +6,7 @@ use super::cells::{Cells, uuid};
 use super::files::Destination;
 use super::output::Output;
 use super::stream::LineFile;
-use super::table::{Column, Source, Table, Tables};
+use super::table::{Column, Origin, Table, Tables};
 use super::texts::Texts;
 use super::{Request, Writer};
 use crate::layout::{FieldKind, Index, Layout};
@@ -60,7 +60,7 @@ struct Objects<'a> {
 struct Member<'a> {
     /// With the comma before it and the colon after.
     key: Vec<u8>,
-    source: &'a Source,
+    origin: &'a Origin,
     /// Its values, and whether they are numbers.
     texts: Option<(Texts<'a>, bool)>,
 }
@@ -73,17 +73,17 @@ impl<'a> Objects<'a> {
     fn new(chunk: &'a Chunk, record: usize, table: &'a Table, rows: &'a [u32]) -> Result<Objects<'a>> {
         let (mut cells, record) = (Cells::new(chunk), &chunk.layout().records[record]);
         cells.take(table, rows);
-        let member = |Column { name, source, .. }: &'a Column| {
-            let texts = match source {
-                Source::Id(_) | Source::Plain(_, FieldKind::Number(_)) => Some((cells.texts(source), true)),
-                Source::Plain(..) => Some((cells.texts(source), false)),
+        let member = |Column { name, origin, .. }: &'a Column| {
+            let texts = match origin {
+                Origin::Id(_) | Origin::Plain(_, FieldKind::Number(_)) => Some((cells.texts(origin), true)),
+                Origin::Plain(..) => Some((cells.texts(origin), false)),
                 _ => None,
             };
             let mut key = Vec::with_capacity(name.len() + 4);
             key.push(b',');
             write_text(name.as_bytes(), &mut key)?;
             key.push(b':');
-            Ok(Member { key, source, texts })
+            Ok(Member { key, origin, texts })
         };
         let members = table.columns.iter().map(member).collect::<Result<_>>()?;
         Ok(Objects {
@@ -101,9 +101,9 @@ impl<'a> Objects<'a> {
             Some(head) => out.extend_from_slice(head),
             None => out.extend(head(&row.label())?),
         }
-        for Member { key, source, texts } in &self.members {
+        for Member { key, origin, texts } in &self.members {
             // A row has only its own repetitions.
-            if let Source::Varying { index, place } = source
+            if let Origin::Varying { index, place } = origin
                 && *index != Index::default()
                 && self.cells.place(nth, *place).is_none()
             {
@@ -114,7 +114,7 @@ impl<'a> Objects<'a> {
                 Some(([], _)) => out.extend_from_slice(b"null"),
                 Some((number, true)) => out.extend_from_slice(number),
                 Some((text, false)) => write_text(text, out)?,
-                None => write_value(&self.cells.value(nth, source), out)?,
+                None => write_value(&self.cells.value(nth, origin), out)?,
             }
         }
         out.push(b'}');

@@ -24,12 +24,12 @@ pub const SHORT_DIGITS: u8 = 18;
 #[derive(Clone, Debug)]
 pub struct Column {
     pub name: String,
-    pub source: Source,
+    pub origin: Origin,
     pub form: Form,
 }
 
 #[derive(Clone, Debug)]
-pub enum Source {
+pub enum Origin {
     /// The number of the group of this kind that holds the row.
     Id(usize),
     /// The same, turned into a UUID by this export's key.
@@ -49,10 +49,10 @@ pub enum Source {
     Line,
 }
 
-impl Source {
+impl Origin {
     /// Whether its values can hold any character, as numbers, dates and ids cannot.
     pub fn may_be_text(&self) -> bool {
-        use {FieldKind::*, Source::*};
+        use {FieldKind::*, Origin::*};
         !matches!(self, Id(_) | Uuid(..) | Line | Plain(_, Number(_) | Moment(..)))
     }
 }
@@ -174,15 +174,15 @@ impl Builder<'_> {
         for (field, index, cell) in cells_in_order(record, seen.iter().copied().chain(named)) {
             let field = &record.fields[field];
             let is_plain = field.is_plain() && field.stored().is_none() && !field.shared;
-            let source = match cell {
+            let origin = match cell {
                 _ if field.is_filler() => continue,
-                Some(cell) if is_plain && record.continued_by.is_none() => Source::Plain(cell, field.kind.clone()),
-                Some(cell) => Source::Fixed(cell),
-                None if varying.insert((field.slot, index)) => Source::Varying { index, place: varying.len() - 1 },
+                Some(cell) if is_plain && record.continued_by.is_none() => Origin::Plain(cell, field.kind.clone()),
+                Some(cell) => Origin::Fixed(cell),
+                None if varying.insert((field.slot, index)) => Origin::Varying { index, place: varying.len() - 1 },
                 None => continue,
             };
             let form = self.form(NamedField { record: number, slot: field.slot });
-            own.push((&field.name, Column { name: format!("{}{index}", field.name), source, form }));
+            own.push((&field.name, Column { name: format!("{}{index}", field.name), origin, form }));
         }
         let mut columns = Vec::new();
         for pick in picks {
@@ -194,7 +194,7 @@ impl Builder<'_> {
                 Picked::Id(group) => columns.extend(record.groups.contains(&group).then(|| self.id(group))),
                 Picked::Related(field) => columns.push(Column {
                     name: pick.name.clone(),
-                    source: Source::Related(field),
+                    origin: Origin::Related(field),
                     form: self.form(field),
                 }),
             }
@@ -204,7 +204,7 @@ impl Builder<'_> {
             columns.extend(own.into_iter().map(|(_, column)| column));
         }
         if self.request.accept == Accept::Loadable {
-            columns.push(Column { name: "_extra".into(), source: Source::Extra, form: Form::Text });
+            columns.push(Column { name: "_extra".into(), origin: Origin::Extra, form: Form::Text });
         }
         if self.request.with_line || columns.is_empty() && self.request.format.declares_types() {
             columns.push(Column::line());
@@ -226,11 +226,11 @@ impl Builder<'_> {
     }
 
     fn id(&self, group: usize) -> Column {
-        let (source, form) = match self.uuid_key {
-            Some(key) => (Source::Uuid(group, key.clone()), Form::Text),
-            None => (Source::Id(group), Form::Integer),
+        let (origin, form) = match self.uuid_key {
+            Some(key) => (Origin::Uuid(group, key.clone()), Form::Text),
+            None => (Origin::Id(group), Form::Integer),
         };
-        Column { name: format!("{}_id", self.layout.groups[group].name), source, form }
+        Column { name: format!("{}_id", self.layout.groups[group].name), origin, form }
     }
 
     fn form(&self, named: NamedField) -> Form {
@@ -255,7 +255,7 @@ impl Builder<'_> {
 impl Column {
     /// Also the column of a table that has no other, in a format that needs one.
     pub fn line() -> Column {
-        Column { name: "_line".into(), source: Source::Line, form: Form::Integer }
+        Column { name: "_line".into(), origin: Origin::Line, form: Form::Integer }
     }
 }
 

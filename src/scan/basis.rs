@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::sums::{Tally, add};
+use super::sums::{Subtotal, add};
 use super::totals::Settling;
 use super::{Chunk, Finding};
 use crate::layout::Layout;
@@ -15,13 +15,13 @@ pub struct Basis {
     pub offsets: Range<usize>,
     pub lines: Range<u64>,
     /// By measure; empty for a missing item.
-    pub(super) tallies: Vec<Tally>,
+    pub(super) tallies: Vec<Subtotal>,
     pub(super) captures: Vec<Value<'static>>,
 }
 
 impl Basis {
     /// What a check would observe if each measure were more by `change`.
-    pub fn observed(&self, layout: &Layout, check: usize, change: impl Fn(usize) -> Tally) -> Value<'static> {
+    pub fn observed(&self, layout: &Layout, check: usize, change: impl Fn(usize) -> Subtotal) -> Value<'static> {
         let tally = |measure: usize| add(*self.tallies.get(measure)?, change(measure));
         layout.checks[check].expr.eval(&Settling { layout, captures: &self.captures, tally }).into_owned()
     }

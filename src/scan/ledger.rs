@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::sums::{Tally, add};
+use super::sums::{Subtotal, add};
 use super::totals::Waiting;
 use super::{Chunk, Control, Depth, Finding, Summary};
 use crate::layout::spec::Severity;
@@ -50,7 +50,7 @@ pub(super) struct Ledger {
     pub summary: Summary,
     depth: Depth,
     /// The file and the open groups, outermost first: their totals so far, and the checks that wait on them.
-    open: Vec<(Vec<Tally>, Vec<Waiting>)>,
+    open: Vec<(Vec<Subtotal>, Vec<Waiting>)>,
 }
 
 impl Ledger {

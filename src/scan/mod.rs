@@ -48,7 +48,7 @@ pub use finding::{Control, Finding, GroupId, Outcome};
 pub use ledger::Late;
 pub use status::Status;
 pub use summary::{Cluster, Summary};
-pub use sums::{Tally, amount};
+pub use sums::{Subtotal, amount};
 
 use crate::layout::{Layout, RecordType};
 use crate::record::Reader;

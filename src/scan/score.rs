@@ -15,30 +15,30 @@ pub type Found = (usize, Option<u64>);
 
 /// Some of a type's rows: how many, and the first few.
 #[derive(Clone, Debug, Default)]
-pub struct Tally {
+pub struct Counted {
     pub count: u64,
     pub first: Vec<Found>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Score {
-    pub rows: Tally,
+    pub rows: Counted,
     /// The rows with the wrong length or number of columns.
-    pub misshapen: Tally,
+    pub misshapen: Counted,
     /// For each field, the rows in which it is wrong.
-    pub failures: Vec<Tally>,
+    pub failures: Vec<Counted>,
     /// How much of the file was read, from 0 to 1.
     pub share: f64,
 }
 
-impl Tally {
-    fn of(chunk: &Chunk, rows: &[u32]) -> Tally {
+impl Counted {
+    fn of(chunk: &Chunk, rows: &[u32]) -> Counted {
         let first =
             rows.iter().take(KEPT_ROWS).map(|row| (chunk.rows.offset(*row as usize), chunk.line(*row as usize)));
-        Tally { count: rows.len() as u64, first: first.collect() }
+        Counted { count: rows.len() as u64, first: first.collect() }
     }
 
-    fn add(&mut self, later: &Tally) {
+    fn add(&mut self, later: &Counted) {
         self.count += later.count;
         self.first.extend(later.first.iter().take(KEPT_ROWS - self.first.len()));
     }
@@ -49,7 +49,7 @@ impl Scanner {
     pub fn score(&self, record: usize, mut progress: impl FnMut(&Score) + Send) -> Result<()> {
         let records = &self.layout().records;
         let scanner = Scanner { depth: Depth::Rows, ..self.clone() };
-        let mut whole = Score { failures: vec![Tally::default(); records[record].fields.len()], ..Score::default() };
+        let mut whole = Score { failures: vec![Counted::default(); records[record].fields.len()], ..Score::default() };
         let prepare = |chunk: &Chunk, (memo, part): &mut (Memo, Score)| {
             *part = chunk.score(record, memo);
             Ok(())
@@ -79,9 +79,9 @@ impl Chunk {
         let mut misshapen = Vec::new();
         self.find_misshapen(number, |row, _| misshapen.push(row.index() as u32), |_| {});
         Score {
-            rows: Tally::of(self, all),
-            misshapen: Tally::of(self, &misshapen),
-            failures: failing.iter().map(|rows| Tally::of(self, rows)).collect(),
+            rows: Counted::of(self, all),
+            misshapen: Counted::of(self, &misshapen),
+            failures: failing.iter().map(|rows| Counted::of(self, rows)).collect(),
             share: 0.0,
         }
     }

@@ -14,13 +14,13 @@ use crate::record::{Kind, Row};
 use crate::value::{Decimal, Value};
 
 /// A count or sum; `None` once it needs a value that cannot be read.
-pub type Tally = Option<Decimal>;
+pub type Subtotal = Option<Decimal>;
 
-pub(super) fn add(a: Tally, b: Tally) -> Tally {
+pub(super) fn add(a: Subtotal, b: Subtotal) -> Subtotal {
     a?.checked_add(b?)
 }
 
-fn count(count: usize) -> Tally {
+fn count(count: usize) -> Subtotal {
     Some((count as i64).into())
 }
 
@@ -50,14 +50,14 @@ struct Running {
     units: Vec<i64>,
     scale: u8,
     /// Amounts that do not fit there, by their place among the rows of the type.
-    odd: Vec<(usize, Tally)>,
+    odd: Vec<(usize, Subtotal)>,
     /// Where the last group's rows ended, which is about where the next one's start.
     hint: std::cell::Cell<usize>,
 }
 
 impl Running {
     #[inline]
-    fn between(&self, places: Range<usize>) -> Tally {
+    fn between(&self, places: Range<usize>) -> Subtotal {
         if self.units.is_empty() {
             return count(places.len());
         }
@@ -73,7 +73,7 @@ impl Running {
 }
 
 /// What one row adds to a measure.
-pub fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Tally {
+pub fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Subtotal {
     let once = |index: Index, value: Option<Value>| {
         match measure.filter.as_ref().map(|filter| row.eval_in(filter, index)) {
             None | Some(Value::Bool(true)) => {}
@@ -96,7 +96,7 @@ pub fn amount<'a>(row: &Row<'a>, measure: &'a RowMeasure) -> Tally {
     }
 }
 
-fn addend(value: Value) -> Tally {
+fn addend(value: Value) -> Subtotal {
     if value == Value::Null { count(0) } else { value.as_number() }
 }
 
@@ -141,7 +141,7 @@ impl Chunk {
 
     /// A measure over the rows of this chunk that an instance holds.
     #[inline]
-    pub(super) fn tally(&self, measure: usize, instance: usize, sums: &Sums) -> Tally {
+    pub(super) fn tally(&self, measure: usize, instance: usize, sums: &Sums) -> Subtotal {
         let rows = self.rows_in(instance);
         // A stray joins no group, but it is still in the file.
         let strays = if instance == 0 { &[] } else { &self.strays[among(&self.strays, &rows)] };

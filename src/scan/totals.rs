@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::column::{Column, Columns, TRUE, UNSURE};
-use super::sums::{Sums, Tally, add};
+use super::sums::{Subtotal, Sums, add};
 use super::{Basis, Chunk, Control, Finding, GroupId, Outcome};
 use crate::expr::{FieldRef, Scope};
 use crate::layout::{Cell, Check, Index, Layout, Measure, Symbol};
@@ -15,7 +15,7 @@ use crate::value::Value;
 pub(super) struct Share {
     pub instance: usize,
     /// By measure.
-    pub tallies: Vec<Tally>,
+    pub tallies: Vec<Subtotal>,
     pub waiting: Vec<Waiting>,
 }
 
@@ -37,7 +37,7 @@ pub(super) struct Settling<'a, F> {
     pub tally: F,
 }
 
-impl<'a, F: Fn(usize) -> Tally> Scope<'a> for Settling<'a, F> {
+impl<'a, F: Fn(usize) -> Subtotal> Scope<'a> for Settling<'a, F> {
     fn total(&self, total: usize) -> Value<'a> {
         self.layout.totals[total].iter().map(|measure| (self.tally)(*measure)).reduce(add).flatten().into()
     }
@@ -67,7 +67,7 @@ impl Waiting {
         self,
         chunk: &Chunk,
         instance: usize,
-        tally: impl Fn(usize) -> Tally,
+        tally: impl Fn(usize) -> Subtotal,
         controls: &mut Vec<Control>,
         findings: &mut Vec<Finding>,
     ) {

@@ -9,7 +9,7 @@ use crate::expr::Expr;
 use crate::layout::{Layout, Measure, RowMeasure};
 use crate::limits;
 use crate::record::{Fault, Reader, Row, Sides};
-use crate::scan::{Basis, Finding, Tally};
+use crate::scan::{Basis, Finding, Subtotal};
 use crate::value::Decimal;
 use crate::value::text::counted;
 
@@ -37,7 +37,7 @@ impl<'a> Failure<'a> {
     }
 
     /// Whether it would match if each measure were more by `change`.
-    pub fn matches_after(&self, layout: &Layout, change: impl Fn(usize) -> Tally) -> bool {
+    pub fn matches_after(&self, layout: &Layout, change: impl Fn(usize) -> Subtotal) -> bool {
         Sides::agree(&self.sides.declared, &self.basis.observed(layout, self.check, change)) == Some(true)
     }
 
@@ -178,8 +178,9 @@ impl Inquiry<'_> {
     /// A sum alone is wrong.
     fn proportion(&self, was_searched: bool) -> (String, Option<String>) {
         let Sides { declared, observed } = self.failure.sides;
-        let is_times =
-            |factor: Tally| factor.and_then(|factor| observed.as_number()?.checked_mul(factor)) == declared.as_number();
+        let is_times = |factor: Subtotal| {
+            factor.and_then(|factor| observed.as_number()?.checked_mul(factor)) == declared.as_number()
+        };
         if is_times(Some((-1).into())) {
             return ("the total has the other sign".into(), None);
         }

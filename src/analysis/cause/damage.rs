@@ -6,7 +6,7 @@ use super::near::Near;
 use crate::expr::{Expr, FieldRef, Operation, Property};
 use crate::layout::{Layout, Measure};
 use crate::record::{Kind, Row};
-use crate::scan::{Tally, amount};
+use crate::scan::{Subtotal, amount};
 use crate::source::Edit;
 use crate::value::Decimal;
 
@@ -73,7 +73,7 @@ pub struct Damage {
     pub repair: Vec<Edit>,
     pub is_certain: bool,
     /// By measure: how much more it would be without this damage; `None` if that cannot be known.
-    pub change: Vec<Tally>,
+    pub change: Vec<Subtotal>,
     /// The types whose rows it added, lost or garbled.
     pub kinds: Vec<Kind>,
 }
@@ -172,7 +172,7 @@ impl Damage {
 }
 
 /// What a row adds to each measure.
-pub fn shares<'a>(row: &'a Row) -> impl Iterator<Item = Tally> + 'a {
+pub fn shares<'a>(row: &'a Row) -> impl Iterator<Item = Subtotal> + 'a {
     row.reader().layout().measures.iter().map(|measure| match measure {
         Measure::Records => Some(1.into()),
         Measure::Rows(measure) if Kind::of(measure.record) == row.kind() => amount(row, measure),

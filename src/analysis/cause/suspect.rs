@@ -7,7 +7,7 @@ use super::damage::{Damage, Sort, Wording, measures_of, shares};
 use super::near::Near;
 use super::row::repeat;
 use crate::record::Row;
-use crate::scan::Tally;
+use crate::scan::Subtotal;
 use crate::value::Decimal;
 
 /// The most suspects that are named.
@@ -41,20 +41,20 @@ struct Suspect<'a> {
     /// The row that it is a copy of.
     earlier: Option<Row<'a>>,
     /// By measure: what the change does.
-    effect: Vec<Tally>,
+    effect: Vec<Subtotal>,
 }
 
 impl Inquiry<'_> {
     /// What a change to a row does to each measure.
-    fn effect(&self, shares: &[Tally], change: Change, main: usize) -> Vec<Tally> {
+    fn effect(&self, shares: &[Subtotal], change: Change, main: usize) -> Vec<Subtotal> {
         let layout = self.layout();
         let is_same_amount = |measure: usize| {
             summed(layout, measure)
                 .zip(summed(layout, main))
                 .is_some_and(|(a, b)| (a.record, &a.add) == (b.record, &b.add))
         };
-        let times = |share: Tally, factor: Tally| share?.checked_mul(factor?.checked_sub(1.into())?);
-        let of = |(measure, share): (usize, &Tally)| match change {
+        let times = |share: Subtotal, factor: Subtotal| share?.checked_mul(factor?.checked_sub(1.into())?);
+        let of = |(measure, share): (usize, &Subtotal)| match change {
             Change::DropNextCopy | Change::DropCopy | Change::Drop => share.map(|share| -share),
             Change::Move(to) if measure == to => shares[main],
             Change::Move(_) if measure == main => share.map(|share| -share),
@@ -90,7 +90,7 @@ impl Inquiry<'_> {
     }
 
     /// `None` unless the effect makes the control match.
-    fn rank(&self, change: Change, effect: &[Tally], held: &[usize]) -> Option<Rank> {
+    fn rank(&self, change: Change, effect: &[Subtotal], held: &[usize]) -> Option<Rank> {
         let matches = |failure: &&Failure| failure.matches_after(self.layout(), |measure| effect[measure]);
         if !matches(&&self.failure) {
             return None;

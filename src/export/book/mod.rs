@@ -15,7 +15,7 @@ use super::Writer;
 use super::cells::{Cells, slabs};
 use super::files::Destination;
 use super::output::Output;
-use super::table::{Column, Form, Source, Table, Tables};
+use super::table::{Column, Form, Origin, Table, Tables};
 use crate::layout::{FieldKind, Layout};
 use crate::limits;
 use crate::scan::Chunk;
@@ -70,14 +70,14 @@ impl<Number: Copy> Block<Number> {
             data.resize(first + slab.len() * width, Datum::Null);
             cells.take(table, slab);
             for (column, top) in table.columns.iter().zip(first..) {
-                if let Source::Plain(_, FieldKind::Text) = column.source {
-                    let texts = cells.texts(&column.source);
+                if let Origin::Plain(_, FieldKind::Text) = column.origin {
+                    let texts = cells.texts(&column.origin);
                     for nth in (0..slab.len()).filter(|nth| !texts.get(*nth).is_empty()) {
                         data[top + nth * width] = Datum::text(&mut text, |text| text.extend_from_slice(texts.get(nth)));
                     }
                     continue;
                 }
-                cells.values(&column.source, |nth, value| {
+                cells.values(&column.origin, |nth, value| {
                     let place = top + nth * width;
                     if let Some(number) = B::number(value, column.form) {
                         data[place] = Datum::Number(number);

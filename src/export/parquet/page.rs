@@ -9,7 +9,7 @@ use parquet::column::page::{CompressedPage, Page, PageWriter};
 use parquet::file::writer::{SerializedPageWriter, TrackedWrite};
 
 use crate::export::cells::Cells;
-use crate::export::table::{Column, Form, SHORT_DIGITS, Source};
+use crate::export::table::{Column, Form, Origin, SHORT_DIGITS};
 use crate::export::texts::interleave;
 use crate::value::{MomentKind, Value};
 
@@ -103,17 +103,17 @@ impl Values {
     /// Adds a column's value in each of the rows.
     pub fn add(&mut self, column: &Column, cells: &Cells) -> Result<()> {
         let mut fits = true;
-        match (column.form, &column.source) {
-            (Form::Text, source) => {
-                let texts = cells.texts(source);
+        match (column.form, &column.origin) {
+            (Form::Text, origin) => {
+                let texts = cells.texts(origin);
                 texts.lengths().for_each(|length| self.push((length > 0).then_some(length.into())));
                 interleave(&[texts], &[], &[], &mut self.bytes);
             }
-            (_, Source::Id(group)) => {
+            (_, Origin::Id(group)) => {
                 cells.group_numbers(*group).into_iter().for_each(|number| self.push(number.map(|number| number as i64)))
             }
-            (form, source) => cells.values(
-                source,
+            (form, origin) => cells.values(
+                origin,
                 #[inline(always)]
                 |_, value| {
                     let number = self.store(value, form);

@@ -44,13 +44,13 @@ pub fn key_items(sections: Sections, keymap: &Keymap, theme: Theme) -> Vec<Item>
 }
 
 /// Gives the items for what has been typed.
-type Source = Box<dyn Fn(&str, Theme) -> Vec<Item>>;
+type Finder = Box<dyn Fn(&str, Theme) -> Vec<Item>>;
 
 pub struct Menu {
     title: String,
     items: Vec<Item>,
     /// For a menu that is narrowed by typing.
-    typed: Option<(TextField, Source)>,
+    typed: Option<(TextField, Finder)>,
     state: ListState,
     /// It does not shrink as the items do.
     size: (usize, usize),
