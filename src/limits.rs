@@ -64,3 +64,5 @@ pub const SUSPECT_BYTES: usize = 8 << 20;
 pub const BARRED_CLAIMS: usize = 400_000;
 /// How often `equals` fields are rewritten before they must have settled, each total feeding the next.
 pub const MEND_ROUNDS: usize = GROUP_DEPTH + 2;
+/// The most that a layout's regular expressions may weigh together, in ranges of characters with repeats written out.
+pub const PATTERN_WEIGHT: u64 = 1_000_000;

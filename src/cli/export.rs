@@ -1,7 +1,7 @@
 //! `reclens export`.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
@@ -10,7 +10,7 @@ use clap::Args;
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading, print};
 use crate::analysis::causes;
-use crate::export::{Export, Format, Request};
+use crate::export::{Export, Format, Request, is_special};
 use crate::record::{Alone, Reader, Rows};
 use crate::scan::{Scanner, Summary};
 
@@ -29,7 +29,7 @@ pub struct Arguments {
 pub fn run(Arguments { file, reading, request, privacy }: &Arguments) -> Result<Exit> {
     let choice = reading.open_saying_why(file)?;
     let (scanner, bar) = (Scanner::for_command(choice.reader.clone()), Bar::new());
-    if request.output.is_some() {
+    if request.output.as_ref().is_some_and(|path| path != Path::new("-") && !is_special(path)) {
         // Stopping the scan, not the process, lets it remove its unfinished files.
         scanner.cancel.on_interrupt()?;
     }

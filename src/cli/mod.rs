@@ -19,15 +19,16 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Args, FromArgMatches, Parser, Subcommand};
 
 use crate::analysis::{self, Choice, Disclosure};
 use crate::layout::LayoutError;
 use crate::scan::Cancel;
-use crate::source::Source;
+use crate::source::{self, Source};
 use crate::value::text::visible;
+use crate::{limits, platform};
 
 /// Inspect, check and split flat files: mixed record types, groups and control totals.
 #[derive(Parser)]
@@ -103,6 +104,7 @@ impl Reading {
 
 /// Shows progress while a pipe or an archive is copied.
 fn open_source(file: &Path) -> Result<Source> {
+    ensure!(!source::is_output(file), "standard output is the input, which is never written to");
     let bar = progress::Bar::new();
     Source::open_reporting(file, &|spooled| bar.count(spooled.purpose, spooled.bytes))
 }
@@ -147,6 +149,8 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(error) => refuse_arguments(error),
     };
+    // A workbook keeps a file for each sheet as well.
+    platform::prepare_to_write(4 * limits::OUTPUTS);
     let result = match cli.command {
         Some(Command::Check(arguments)) => check::run(&arguments),
         Some(Command::Export(arguments)) => export::run(&arguments),

@@ -78,7 +78,8 @@ impl Staged {
     }
 }
 
-fn is_special(path: &Path) -> bool {
+/// A pipe or a device, which is written directly and may keep a writer waiting.
+pub fn is_special(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| !found.is_file() && !found.is_dir())
 }
 
@@ -144,8 +145,8 @@ impl Destination {
             None if format.declares_types() && io::stdout().is_terminal() => {
                 bail!("{} is not text, so it needs a file: -o FILE", word(&format))
             }
-            None if source::is_output(self.reader.source().path()) => {
-                bail!("standard output is the input, which is never written to")
+            Some(path) if self.reader.layout().text.path.as_ref().is_some_and(|own| source::is_input(path, own)) => {
+                bail!("{} is the layout, which an export does not replace", path.display())
             }
             _ => {}
         }

@@ -35,7 +35,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 
 pub use account::{Account, OutputCount};
-pub use files::{Staged, safe_name};
+pub use files::{Staged, is_special, safe_name};
 pub use mend::Mend;
 pub use page::{Markup, page};
 pub use request::{Accept, Format, Ids, Request, Split, word};
@@ -177,8 +177,6 @@ impl Export {
 
     /// Writes the outputs, which appear whole or not at all. The summary is of the checks that were made.
     pub fn write(mut self, progress: Progress) -> Result<(Account, Summary)> {
-        // A workbook keeps a file for each sheet as well.
-        crate::platform::prepare_to_write(4 * crate::limits::OUTPUTS);
         let destination = Destination::new(&self.request, self.scanner.reader(), &self.scanner.cancel);
         destination.check(&self.router.standing_outputs())?;
         if !self.request.mend.is_empty() {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Expr, FieldRef, Mistake, Node, Operation, Pattern, Property, Syntax, Type};
+use super::{Expr, FieldRef, Mistake, Node, Operation, Patterns, Property, Syntax, Type};
 use crate::value::text::counted;
 use crate::value::{MomentFormat, MomentKind, Value};
 
@@ -15,6 +15,8 @@ pub trait Names {
 
     /// Refuses a property that has no value where the expression stands.
     fn allow(&self, property: Property, span: &Range<usize>) -> Result<(), Mistake>;
+
+    fn patterns(&self) -> &Patterns;
 }
 
 pub struct TotalCall<'a> {
@@ -154,8 +156,10 @@ fn operator(operation: Operation, operands: &[Syntax], names: &mut dyn Names) ->
                 return Err(Mistake::new(&operands[1].span, "expected a regular expression in quotes here")
                     .remedy("write it as in name ~ '^Mc'"));
             };
-            let pattern = Pattern::new(pattern)
-                .map_err(|reason| Mistake::new(&operands[1].span, reason).remedy(Pattern::REMEDY))?;
+            let pattern = names
+                .patterns()
+                .compile(pattern)
+                .map_err(|(reason, remedy)| Mistake::new(&operands[1].span, reason).remedy(remedy))?;
             Ok((Expr::Matches(Box::new(Type::Text.bind(&operands[0], names)?), pattern), Type::Bool))
         }
         _ => {
@@ -199,19 +203,4 @@ fn function(
     }
     let arguments = arguments.iter().zip(takes).map(|(argument, kind)| kind.bind(argument, names));
     Ok((Expr::Apply(operation, arguments.collect::<Result<_, _>>()?), gives))
-}
-
-impl Pattern {
-    pub const REMEDY: &str = "put \\ before a bracket or another mark that stands for itself";
-
-    /// The error is one line that says what is wrong.
-    pub fn new(text: &str) -> Result<Pattern, String> {
-        regex::Regex::new(text).map(Pattern).map_err(|error| {
-            let error = error.to_string();
-            format!(
-                "not a regular expression: {}",
-                error.lines().last().unwrap_or_default().trim_start_matches("error: ")
-            )
-        })
-    }
 }

@@ -5,12 +5,14 @@
 
 mod bind;
 mod eval;
+mod pattern;
 mod syntax;
 
 use std::ops::Range;
 
 pub use bind::{Names, TotalCall, bind};
 pub use eval::{Scope, checksum};
+pub use pattern::{Pattern, Patterns};
 pub use syntax::{Node, Syntax, parse, quoted, spelt_name};
 
 use crate::value::text::suggest;
@@ -142,16 +144,6 @@ pub enum Operation {
     Blank,
     At,
     Column,
-}
-
-/// A regular expression that compares by its text.
-#[derive(Clone, Debug)]
-pub struct Pattern(pub regex::Regex);
-
-impl PartialEq for Pattern {
-    fn eq(&self, other: &Pattern) -> bool {
-        self.0.as_str() == other.0.as_str()
-    }
 }
 
 /// An expression whose names and types have been checked.

@@ -24,6 +24,10 @@ impl Names for Row {
         Ok(0)
     }
 
+    fn patterns(&self) -> &Patterns {
+        Box::leak(Box::default())
+    }
+
     fn allow(&self, _: Property, _: &Range<usize>) -> Result<(), Mistake> {
         Ok(())
     }

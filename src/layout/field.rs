@@ -6,11 +6,8 @@ use regex::Regex;
 use super::problem::Problems;
 use super::spec::{Amount, FieldSpec, FieldType, Literal, Severity, Values};
 use super::{Place, Problem};
-use crate::expr::{Expr, Pattern, Type};
+use crate::expr::{Expr, Patterns, Type};
 use crate::value::{Decimal, MAX_DIGITS, MomentFormat, MomentKind, NumberFormat, Sign, Storage, Value};
-
-/// Each `pattern` that has been compiled. One such as `\w{1,200}` takes megabytes, so fields share them.
-pub(super) type Patterns = IndexMap<String, Result<Pattern, String>>;
 
 #[derive(Clone, Debug, Default)]
 pub struct Field {
@@ -127,7 +124,7 @@ impl Field {
     }
 
     /// Everything that the spec says of the field apart from its place and its expressions.
-    pub(super) fn new(spec: &FieldSpec, place: &Place, patterns: &mut Patterns, problems: &mut Problems) -> Field {
+    pub(super) fn new(spec: &FieldSpec, place: &Place, patterns: &Patterns, problems: &mut Problems) -> Field {
         let mut field = Field {
             name: spec.name.clone().unwrap_or_default(),
             description: spec.description.clone(),
@@ -141,9 +138,9 @@ impl Field {
             ..Field::default()
         };
         if let Some(pattern) = &spec.pattern {
-            match patterns.entry(pattern.clone()).or_insert_with(|| whole_match(pattern)).clone() {
+            match patterns.compile(&whole_match(pattern)) {
                 Ok(whole) => field.pattern = Some(whole.0),
-                Err(reason) => problems.add(place.key("pattern"), reason, Pattern::REMEDY),
+                Err((reason, remedy)) => problems.add(place.key("pattern"), reason, remedy),
             }
         }
         let mut read = |key: &str, text: &str| {
@@ -192,10 +189,10 @@ impl Field {
     }
 }
 
-fn whole_match(pattern: &str) -> Result<Pattern, String> {
+fn whole_match(pattern: &str) -> String {
     // Parentheses that do not pair up would pair with those around it.
     let is_well_formed = regex_syntax::parse(pattern).is_ok();
-    Pattern::new(&if is_well_formed { format!("^(?:{pattern})$") } else { pattern.into() })
+    if is_well_formed { format!("^(?:{pattern})$") } else { pattern.into() }
 }
 
 fn kind(spec: &FieldSpec, place: &Place, problems: &mut Problems) -> FieldKind {

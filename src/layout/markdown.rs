@@ -2,7 +2,7 @@
 
 use super::spec::{Amount, FieldSpec, FieldType, Framing, LineEnd, Mark, Sign, Storage, Unit, Values};
 use super::{Cell, Index, Layout, Place};
-use crate::value::text::visible;
+use crate::value::text::as_markdown;
 
 pub fn markdown(layout: &Layout) -> String {
     let mut parts = vec![format!("# {}", escaped(&layout.name))];
@@ -27,13 +27,7 @@ pub fn markdown(layout: &Layout) -> String {
 
 /// Text that Markdown shows as it is, on one line.
 fn escaped(text: &str) -> String {
-    let words = Vec::from_iter(text.split_whitespace()).join(" ");
-    let mut out = String::new();
-    for letter in visible(&words).chars() {
-        out.extend("\\|`*<[&".contains(letter).then_some('\\'));
-        out.push(letter);
-    }
-    out
+    as_markdown(&Vec::from_iter(text.split_whitespace()).join(" "))
 }
 
 fn list(items: Vec<String>) -> String {

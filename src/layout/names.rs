@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Group, Layout, Measure, RecordType, RowMeasure};
-use crate::expr::{self, Expr, FieldRef, Mistake, Names, Node, Property, Syntax, TotalCall, Type};
+use crate::expr::{self, Expr, FieldRef, Mistake, Names, Node, Patterns, Property, Syntax, TotalCall, Type};
 use crate::value::Value;
 
 /// The counts and sums that a layout's expressions have asked for.
@@ -24,6 +24,7 @@ pub(super) struct Resolver<'a> {
     pub is_filter: bool,
     /// The header row's names are not known yet, so any name may turn out right.
     pub awaits_columns: bool,
+    pub patterns: &'a Patterns,
 }
 
 const NULL: (Expr, Type) = (Expr::Constant(Value::Null), Type::Any);
@@ -148,6 +149,10 @@ impl Names for Resolver<'_> {
         Ok(known.totals.len() - 1)
     }
 
+    fn patterns(&self) -> &Patterns {
+        self.patterns
+    }
+
     fn allow(&self, property: Property, span: &Range<usize>) -> Result<(), Mistake> {
         match property {
             Property::Status if !self.is_filter => {
@@ -185,7 +190,7 @@ impl Query {
 impl Layout {
     /// Compiles a filter (`Type::Bool`) or a value (`Type::Any`) that a user typed.
     pub fn query(&self, text: &str, kind: Type) -> Result<Query, Mistake> {
-        let syntax = expr::parse(text)?;
+        let (syntax, patterns) = (expr::parse(text)?, Patterns::default());
         let bind = |record| {
             kind.bind(
                 &syntax,
@@ -196,6 +201,7 @@ impl Layout {
                     totals: None,
                     is_filter: true,
                     awaits_columns: false,
+                    patterns: &patterns,
                 },
             )
         };

@@ -12,12 +12,10 @@ impl Cancel {
         self.0.store(true, Ordering::Relaxed);
     }
 
-    /// Cancels on Ctrl-C or a request to end. A second one ends the process at once.
+    /// Cancels on Ctrl-C or a request to end, in place of ending the process.
     pub fn on_interrupt(&self) -> std::io::Result<()> {
-        crate::platform::ending_signals().iter().try_for_each(|signal| {
-            signal_hook::flag::register_conditional_shutdown(*signal, 2, self.0.clone())?;
-            signal_hook::flag::register(*signal, self.0.clone()).map(drop)
-        })
+        let signals = crate::platform::ending_signals();
+        signals.iter().try_for_each(|signal| signal_hook::flag::register(*signal, self.0.clone()).map(drop))
     }
 
     pub fn is_cancelled(&self) -> bool {

@@ -108,6 +108,12 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .then(|| format!("use one of: {}{}", listed.join(", "), if known.len() > LISTED { ", ..." } else { "" }))
 }
 
+/// Text that Markdown shows as it is.
+pub fn as_markdown(text: &str) -> String {
+    let escape = |mark: char| "\\`*_[]<>|&~$@".contains(mark).then_some('\\').into_iter().chain([mark]);
+    visible(text).chars().flat_map(escape).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

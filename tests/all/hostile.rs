@@ -144,6 +144,13 @@ fn a_layout_past_a_limit_is_refused_in_a_few_lines() {
     let layouts = [
         (format!("{ROWS}when = '{}'", "(".repeat(100_000)), "may nest 100 deep"),
         (format!("{ROWS}fields = {}", "[{ fields = ".repeat(5000)), "recurs"),
+        (
+            format!(
+                "{ROWS}fields = [{}]",
+                many(400, &|n| format!("{{ name = 'a{n}', length = 1, pattern = '\\w{{1,150}}{n}' }},"))
+            ),
+            "too large together",
+        ),
         (format!("groups = {{ a = 'row b', b = 'row a?' }}\n{ROWS}"), "contains itself"),
         (format!("[groups]\n{}{ROWS}", many(1001, &|n| format!("g{n} = 'row'\n"))), "1000 groups at most"),
         (format!("{ROWS}fields = [{{ name = 'x', length = 1, repeat = 4000000000 }}]"), "a repeat is from"),

@@ -366,7 +366,8 @@ fn decimal_commas_are_known_by_the_rest_of_the_file() {
         as_csv("item,kg,price\na,\"1,250\",\"3,50\"\nb,\"2,500\",\"4,20\"\n", "").0,
         "item,kg,price\na,1.250,3.50\nb,2.500,4.20\n"
     );
-    assert_eq!(as_csv("item,kg\na,\"1,250\"\nb,\"2,500\"\n", "").0, "item,kg\na,1250\nb,2500\n");
+    assert_eq!(as_csv("item,kg\na,\"1,250\"\nb,980\n", "").0, "item,kg\na,1250\nb,980\n");
+    inferred("item,kg\na,\"1,250\"\nb,\"2,500\"\n").says(&["ambiguous"]);
     assert_eq!(
         as_csv("193,08;395,09\n7,10;657,99\n18,25;3,00\n", "--no-header").0,
         "193.08,395.09\n7.10,657.99\n18.25,3.00\n"
@@ -428,4 +429,63 @@ fn a_sign_after_the_digits_is_the_numbers_own_and_a_rare_type_counts_only_if_it_
         format!("CUS{:12}\n{entries}{note}SUM{:05}{}", name(number), amounts.len(), signed(amounts.iter().sum()))
     };
     inferred(rows(300, batch)).says(&["sign = \"trailing\"", "count(INV)", "sum(INV.number_4)"]).finds(&[]);
+}
+
+#[test]
+fn tables_that_only_look_odd_come_back_as_they_are() {
+    let usual = |last: &str| format!("gene,p\n{}Oak,{last}\n", rows(25, |row| format!("{},0.{row}1", name(row))));
+    let tables = [
+        "Customer Name,Sales Rep,Amount\nAnn Lee,Bob Kim,10.50\nCarl Wu,Dora Fox,7.25\n".into(),
+        "Country,1990,2000,2010\nAlbania,1.5,2.5,3\nBelgium,4.5,5.5,6\nChad,7.5,8.5,9\n".into(),
+        "id,name,shipped\n1,Ann,2024-01-13\n2,Bob,2024-01-14\n3,Eve,\n".into(),
+        "item,size,stock\nHat,M,3\nCap,L,4\nSock,S,5\nT-shirt,,9\n".into(),
+        "month,size,since,phone\n01.2024,1000+,1990-,+4917612345678\n10.2024,20,2001,4155550123\n11.2024,5,1999,212555019\n".into(),
+        "Q1\n1.5\n22.25\n3.0\n410.5\n".into(),
+        "zip\n02134\n10001\n00501\n94105\n".into(),
+        usual("5e-05"),
+        usual("<0.05"),
+        usual("038.9"),
+        usual("25.-"),
+    ];
+    for table in tables {
+        assert_eq!(as_csv(&table, ""), (table, 0));
+    }
+    assert_eq!(as_csv("\"100\",\"2011\",\"2\",\"Y\",\"Oslo\",\"\",\"4\"\n", "--no-header").0, "100,2011,2,Y,Oslo,,4\n");
+}
+
+#[test]
+fn a_printed_table_is_cut_at_its_gutters() {
+    let names = "Name   Dept   Unit Price  Qty\n";
+    let body = "Ann    Sales       10.90    4\nBob    IT         108.01\nCarla  HR         -26.06   12\n";
+    let meant = "Name,Dept,Unit Price,Qty\nAnn,Sales,10.90,4\nBob,IT,108.01,\nCarla,HR,-26.06,12\n";
+    for top in [names.to_string(), format!("STOCK LIST\n\n{names}------ -----  ----------  ---\n")] {
+        assert_eq!(as_csv(format!("{top}{body}"), ""), (meant.into(), 0));
+    }
+    let decimals = "WEIGHT TIME\n  18,1 00:00\n   8,6 00:01\n  28,0 00:02\n";
+    assert_eq!(as_csv(decimals, "").0, "WEIGHT,TIME\n18.1,00:00\n8.6,00:01\n28.0,00:02\n");
+    let bare = [
+        (
+            "Ann   108.01  1000\nBob           1001\nEve    13.53  1002\n",
+            "Ann,108.01,1000\nBob,,1001\nEve,13.53,1002\n",
+        ),
+        (
+            "Ann  10.90 -26.06  xx\nBob  10.38  82.73  yy\nEve  27.35         zz\n",
+            "Ann,10.90,-26.06,xx\nBob,10.38,82.73,yy\nEve,27.35,,zz\n",
+        ),
+        ("Ann  50000\nBob  50001\nEve  50002\n", "Ann,50000\nBob,50001\nEve,50002\n"),
+    ];
+    for (text, meant) in bare {
+        assert_eq!(as_csv(text, "--no-header"), (meant.into(), 0));
+    }
+}
+
+#[test]
+fn sparse_rows_controls_and_short_lines_are_still_rows() {
+    let sparse = rows(30, |row| {
+        format!("{},{}", ["DEBIT", "CREDIT"][row % 2], if row > 7 && row % 3 == 0 { name(row) } else { "" })
+    });
+    assert_eq!(exported(sparse).len(), 30);
+    let controls = "name,note\nZoë,\x1b[1m\x07\nBo,\u{9b}\u{202e}\x07\nCy,plain\n";
+    assert_eq!(as_csv(controls, ""), (controls.into(), 0));
+    assert_eq!(exported("1993  Y                          2         1     1       5\n").len(), 1);
 }

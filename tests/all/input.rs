@@ -128,3 +128,15 @@ fn a_file_that_changes_during_a_scan_gives_no_verdict() {
         assert_eq!(reader.source().is_torn(), expected == Change::Truncated);
     }
 }
+
+#[test]
+fn no_command_appends_to_its_input_or_replaces_its_layout() {
+    let (folder, toml) = (Folder::new(), "[[record]]\nname = 'row'");
+    folder.write("in", "a\nb\n").write("l.toml", toml);
+    for command in ["check", "export", "infer", "profile", "report", "sample"] {
+        let input = std::fs::File::options().append(true).open(folder.path("in")).unwrap();
+        let status = folder.command().args([command, "in"]).stdout(input).stderr(Stdio::null()).status().unwrap();
+        assert_eq!((status.code(), &*folder.read("in")), (Some(2), "a\nb\n"), "{command}");
+    }
+    assert_eq!((folder.run("export in -l l.toml -o l.toml --force").code, &*folder.read("l.toml")), (2, toml));
+}

@@ -170,3 +170,26 @@ fn rows_exported_to_a_terminal_stay_text() {
     let folder = Folder::new();
     Pty::start(folder.write("rows", "a\x1b[2J\u{202e}\r\n"), "export rows").wait_for("a␛[2J¤\n");
 }
+
+#[test]
+fn edits_can_be_saved_after_the_file_has_gone_but_not_to_a_pipe() {
+    let folder = Folder::new();
+    let mut inspector = inspect(&folder, "a\nb\nc\n");
+    let save = |inspector: &mut Inspector, name: &str| {
+        inspector.keys("W ctrl-u").typing(folder.path(name).to_str().unwrap()).keys("enter").text()
+    };
+    assert!(Command::new("mkfifo").arg(folder.path("pipe")).status().unwrap().success());
+    assert!(save(inspector.keys("d"), "pipe").contains("pipe or a device"));
+    std::fs::remove_file(inspector.keys("esc").app.session.document.source().path()).unwrap();
+    save(inspector.settle().keys("esc"), "kept");
+    assert_eq!(folder.read("kept"), "b\nc\n");
+}
+
+#[test]
+fn a_file_that_outgrows_the_size_limit_is_an_error_on_screen() {
+    let folder = Folder::new();
+    folder.write("nacha.ach", include_bytes!("../../layouts/samples/nacha.ach"));
+    let mut pty = shell(&folder, &format!("ulimit -f 1; {BINARY} nacha.ach"));
+    pty.wait_for("clean").send("R\r").wait_for("too large");
+    assert_eq!(folder.list(""), ["in.txt", "nacha.ach"]);
+}

@@ -110,3 +110,18 @@ fn a_sheet_keeps_as_text_what_a_spreadsheet_would_change() {
     assert!(sheet.contains(r#"state="frozen""#) && !sheet.contains("<f>"));
     assert_eq!(folder.read("rejected.txt"), format!("E|x|bad||||\n{long}"));
 }
+
+#[test]
+fn the_manuals_query_runs() {
+    let (folder, page) = (Folder::new(), include_str!("../../docs/exports.md"));
+    folder
+        .write("nacha.ach", include_bytes!("../../layouts/samples/nacha.ach"))
+        .run("export nacha.ach --to sqlite -o out.db");
+    // Only the shell has `decimal_sum`.
+    let query = page.split("```sql").nth(1).unwrap().split("```").next().unwrap().replace("decimal_sum", "sum");
+    let sum: f64 = rusqlite::Connection::open(folder.path("out.db"))
+        .unwrap()
+        .query_row(query.trim(), [], |row| row.get(1))
+        .unwrap();
+    assert!(sum > 100.0);
+}

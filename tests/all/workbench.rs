@@ -125,7 +125,7 @@ fn the_mouse_drags_an_edge() {
 #[test]
 fn gaps_overlaps_cut_values_and_failing_rows_are_shown() {
     let mut inspector = Inspector::new(choice("pay.txt", ROWS.replace("20260202", "20260230"), &right()), 120, 24);
-    shows(inspector.keys("L"), "✗ 80%");
+    shows(inspector.keys("L"), "✗ 80.0%");
     assert!(!inspector.keys("tab e").text().contains("Abara") && inspector.text().contains("Moreau"));
     shows(answer(inspector.keys("e p"), "10-17"), "10-11 ✗ overlap");
     shows(&inspector, "18-19 ! gap");
@@ -169,7 +169,7 @@ fn plain_rows_become_delimited_columns() {
     let mut inspector = Inspector::new(choice("a.txt", "id;n\na;1\nb;x\n", plain), 100, 24);
     answer(inspector.keys("L F").typing("deli").keys("enter"), ";");
     inspector.keys("F").typing("head").keys("enter enter right t down enter");
-    shows(&inspector, "✗ 50%");
+    shows(&inspector, "✗ 50.0%");
     assert!(
         toml(&inspector).contains("{ name = \"id\" },\n  { name = \"n\", type = \"int\" },"),
         "{}",

@@ -6,8 +6,10 @@ use super::damage::{Damage, Sort, Wording};
 use super::near::{Near, is_sound};
 use crate::analysis::infer::encoding;
 use crate::layout::{Layout, LayoutText, library};
+use crate::limits;
 use crate::record::{Reader, Rows};
 use crate::source::{Charset, Source};
+use crate::value::text::grouped;
 
 /// How much of the file's start is tried with other settings and layouts.
 const HEAD_BYTES: usize = 16 << 10;
@@ -71,6 +73,12 @@ pub fn wrong_setting(reader: &Arc<Reader>) -> Option<Damage> {
 
 /// Most rows are faulty in ways that nothing else explains.
 pub fn wrong_layout(reader: &Arc<Reader>) -> Damage {
+    let first = Rows::single(reader.clone(), reader.dialect().body, None);
+    if reader.dialect().is_delimited() && first.sizes().first().is_some_and(|size| *size as usize > limits::FIELDS) {
+        let words =
+            format!("the rows have more than {} columns, the most for a record", grouped(limits::FIELDS as u64));
+        return misread(reader, words, "check the delimiter and what ends a record".into());
+    }
     let has_codes = |other: &Arc<Reader>| other.layout().records.iter().all(|record| !record.is_catch_all());
     let better = library::entries().into_iter().filter_map(|entry| fits(reader, entry.text.ok()?)).find(has_codes);
     let hint = match better {

@@ -1,14 +1,15 @@
 //! Where the fields of a fixed-width record start and end.
 //!
 //! Dates and packed numbers are found by reading them. Between those, a field starts where text starts after
-//! blanks, where digits give way to letters, or where leading zeros start after other digits.
+//! blanks, where digits give way to letters, or where leading zeros start after other digits. A number with blanks
+//! on both sides in every row is never cut.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::dates;
 use super::sample::{Class, Line, overlap, spread};
 use super::tally::{share, tally};
+use super::{dates, printed};
 use crate::value::{NumberFormat, Storage};
 
 const ROWS: usize = 600;
@@ -29,6 +30,21 @@ pub fn guess(lines: &[&Line], size: usize, known: &[Range<usize>]) -> Vec<Range<
             }
         }
         cuts.extend((1..size).filter(|at| !whole.iter().any(|span| span.contains(at)) && rows.starts_field(*at)));
+    }
+    let stretches = if size <= LONGEST { printed::stretches(lines.iter().copied()) } else { Vec::new() };
+    for (place, span) in stretches.iter().enumerate() {
+        if stretches.len() > 1 && printed::is_number(lines, span) && whole.iter().all(|other| !overlap(other, span)) {
+            let before = place.checked_sub(1).map_or(0, |last| stretches[last].end)..=span.start;
+            let after = span.end..=stretches.get(place + 1).map_or(size, |next| next.start);
+            cuts.retain(|cut| !(span.start + 1..span.end).contains(cut));
+            let lacking = [(before.clone(), *before.start()), (after.clone(), *after.end())];
+            cuts.extend(Vec::from_iter(
+                lacking
+                    .into_iter()
+                    .filter(|(gutter, _)| cuts.range(gutter.clone()).next().is_none())
+                    .map(|(_, cut)| cut),
+            ));
+        }
     }
     for span in &whole {
         cuts.insert(span.start);

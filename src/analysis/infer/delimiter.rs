@@ -86,13 +86,25 @@ fn stated(first: &str) -> Option<char> {
 
 /// One column of numbers of several lengths, perhaps under its name.
 fn is_list_of_numbers(texts: &[String]) -> bool {
-    let is_word = |text: &String| !text.contains(|found: char| found.is_ascii_digit() || ",;|\t".contains(found));
-    let has_name = texts.first().is_some_and(is_word);
+    let is_name = |text: &String| {
+        text.contains(char::is_alphabetic)
+            && !text.contains([',', ';', '|', '\t'])
+            && !text.contains("  ")
+            && text.matches(char::is_numeric).count() <= 4
+    };
+    let has_name = texts.first().is_some_and(is_name);
     let rows = &texts[usize::from(has_name)..];
     // With no name above them, commas part columns as often as they mark decimals.
     let is_number = |text: &String| {
-        let text = if has_name { text.replacen(',', ".", 1) } else { text.clone() };
-        text.len() <= 20 && !text.starts_with("00") && NumberFormat::PLAIN.read_text(text.as_bytes()).is_some()
+        let text = if has_name { text.trim_matches('"').replacen(',', ".", 1) } else { text.clone() };
+        let longest = if !text.starts_with("00") {
+            20
+        } else if has_name {
+            10
+        } else {
+            0
+        };
+        text.len() <= longest && NumberFormat::PLAIN.read_text(text.as_bytes()).is_some()
     };
     // In a file of several record types, the first character tells the length.
     let [starts, sorts] = [0, 1].map(|sized| tally(rows.iter().map(|text| (text.get(..1), sized * text.len()))).len());
@@ -138,10 +150,13 @@ fn fit(rows: &Rows, texts: &[String], mark: char, prior: f64) -> Option<f64> {
         _ if is_weak && (columns < 3 || regular < 0.9 || lines.len() < 3) => true,
         ':' => around(is_between_digits) > 0.9,
         ' ' => texts.iter().any(|text| text.contains("  ")) || share(texts, |text| text.len() == texts[0].len()) > 0.6,
-        // Prose, unless the rows agree; or decimals, in rows that all have another delimiter.
+        // Prose, unless the rows agree; or decimals, in rows that all have another delimiter or are padded.
         ',' => {
             let is_decimal_or_prose = |three: &[u8]| three[2] == b' ' || is_between_digits(three);
-            let has_rival = [';', '\t', '|'].iter().any(|rival| texts.iter().all(|text| text.contains(*rival)));
+            let has_rival = [';', '\t', '|'].iter().any(|rival| texts.iter().all(|text| text.contains(*rival)))
+                || share(texts, |text| text.contains("  ")) > 0.5
+                    && before_blank < 0.5
+                    && around(is_between_digits) > 0.5;
             before_blank > 0.8 && regular < 0.8 && !is_tagged || has_rival && around(is_decimal_or_prose) > 0.98
         }
         _ => false,

@@ -2,6 +2,9 @@
 
 use std::net::Ipv4Addr;
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::Regex;
 
 use super::sample::{Line, spread};
 use super::tally::{share, tally};
@@ -13,6 +16,7 @@ use crate::value::{NumberFormat, Sign, Storage};
 pub const ROWS: usize = 12_000;
 pub const NULLS: [&str; 12] = ["NA", "N/A", "n/a", "#N/A", "NULL", "null", "None", "NaN", "nan", "\\N", "-", "."];
 pub const HAS_ZEROS: &str = "digits with leading zeros, kept as text";
+const OTHER_NOTATION: &str = "some values are in a notation that no type reads, so it is kept as text";
 const NULL_DATES: [&str; 5] = ["00000000", "99999999", "0000-00-00", "00/00/0000", "0000-00-00 00:00:00"];
 
 /// What one field's values leave open, but the rest of the file may settle.
@@ -20,8 +24,10 @@ const NULL_DATES: [&str; 5] = ["00000000", "99999999", "0000-00-00", "00/00/0000
 pub struct Habits {
     pub day_first: Option<bool>,
     pub point: Option<u8>,
-    /// The decimal mark to assume if no field shows one.
-    pub usual_point: Option<u8>,
+    /// Commas part the columns, so they are less likely to be the decimal mark.
+    pub has_commas: bool,
+    /// The decimal mark to go by where no field shows one.
+    pub assumed_point: Option<u8>,
     /// The sample is the whole file.
     pub is_whole: bool,
 }
@@ -40,7 +46,8 @@ impl Habits {
                 .filter_map(|pattern| dates::Format::is_day_first(pattern)),
         );
         let points = specs.filter(|spec| spec.kind == FieldType::Decimal).map(|spec| spec.point.unwrap_or('.') as u8);
-        self.point = if points.clone().next().is_some() { agreed(points) } else { self.usual_point };
+        self.assumed_point = points.clone().next().is_none().then_some(b'.').filter(|_| self.has_commas);
+        self.point = agreed(points);
     }
 }
 
@@ -105,6 +112,11 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
     let doubt = |reason: String| Field { is_in_doubt: true, ..Field::text(span.clone()).because(reason) };
     match dates::guess(&values, habits.day_first, faults(values.len())) {
         Some(dates::Verdict::Doubt(reason)) => return doubt(reason),
+        Some(dates::Verdict::Format(_, count))
+            if count < values.len() && values.iter().any(|value| is_other_notation(value) && value.contains(':')) =>
+        {
+            return Field::text(span).because(OTHER_NOTATION);
+        }
         Some(dates::Verdict::Format(found, count)) => {
             let format = OneOrMany::One(found.format.pattern().into());
             let field = Field {
@@ -117,8 +129,15 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
         None => {}
     }
     let values: Vec<&str> = filled().filter(|value| !NULLS.contains(value)).collect();
-    match numbers::guess(&values, habits.point, faults(values.len())) {
+    // `1,250` beside `980` has thousands, but three digits after a comma in every row may be decimals.
+    let point = habits.point.or(habits.assumed_point.filter(|_| !values.iter().all(|value| value.contains(','))));
+    match numbers::guess(&values, point, faults(values.len())) {
         None => Field::text(span),
+        Some(numbers::Verdict::Format(format))
+            if values.iter().any(|value| format.read_text(value.as_bytes()).is_none() && is_other_notation(value)) =>
+        {
+            Field::text(span).because(OTHER_NOTATION)
+        }
         Some(numbers::Verdict::Doubt(mark)) => {
             doubt(format!("ambiguous: `{mark}` may mark decimals or thousands, so it is left as text"))
         }
@@ -145,6 +164,15 @@ pub fn guess(lines: &[&Line], span: Range<usize>, habits: Habits) -> Field {
     }
 }
 
+/// Whether a value is meant as it is written, and so no fault: `5e-05`, `<0.05`, `12a`, `65+`, `25,-` or `25:10:00`.
+fn is_other_notation(value: &str) -> bool {
+    static FORMS: LazyLock<Regex> = LazyLock::new(|| {
+        let forms = r"[+-]?[0-9.,]+[eE][+-]?[0-9]+|[<>]=? ?[0-9.,]+|[0-9]{1,4} ?[a-fA-F]|[0-9][0-9.,']*[+-]|(2[4-9]|[3-9][0-9]|[0-9]{3}):[0-9]{2}:[0-9]{2}";
+        Regex::new(&format!("^({forms})$")).expect("the pattern is valid")
+    });
+    FORMS.is_match(value)
+}
+
 fn is_left_aligned(line: &Line, span: &Range<usize>) -> bool {
     !line.is_delimited() && line.raw(span).contains(' ')
 }
@@ -166,9 +194,11 @@ fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bo
     if format.point.is_some() || is_signed || format.thousands.is_some_and(|mark| mark != b' ') {
         // An amount may be padded with zeros to its column's width, but a code may have a point or a stray sign too.
         let digits = tally(values.iter().map(|value| value.trim_matches(['+', '-']).len()));
-        let is_padded = format.thousands.is_none() && digits.len() == 1 && widest >= 7;
-        let slips = if format.point.is_some() { faults(values.len()) } else { 0 };
-        return (!is_fixed && !is_padded && zeros > slips).then_some(HAS_ZEROS);
+        let is_padded = format.thousands.is_none()
+            && digits.len() == 1
+            && widest >= 7
+            && values.iter().any(|value| value.trim_start_matches(['+', '-']).starts_with("00"));
+        return (!is_fixed && !is_padded && zeros > 0).then_some(HAS_ZEROS);
     }
     if zeros > 0 {
         // An amount has room to grow and comes in all sizes; a serial number only rises.
@@ -178,8 +208,9 @@ fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bo
         let is_amount = is_fixed && is_even && (6..=18).contains(&widest) && has_room && digits.len() > 1 && !rises;
         return (!is_amount).then_some(HAS_ZEROS);
     }
+    let with_plus = share(values, |value| value.starts_with('+'));
     let is_phone =
-        widest > 8 && share(values, |value| value.starts_with('+')) > 0.5 || format.thousands.is_some() && is_even;
+        with_plus > 0.0 && !is_fixed || widest > 8 && with_plus > 0.5 || format.thousands.is_some() && is_even;
     // Rows outside the sample may start with a zero.
     let is_code = is_even && (is_fixed || widest >= 10 || widest >= 4 && !is_whole);
     (is_phone || is_code || widest > 18).then_some("digits of one width or very many, kept as text")

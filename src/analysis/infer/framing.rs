@@ -31,8 +31,10 @@ pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool
     let charset = stated.or_else(|| Charset::for_bom(head)).unwrap_or_else(|| Charset::guess(head));
     let text = charset.decode_lossy(head).replace('\u{85}', "\n");
     let text = text.trim_start_matches('\u{feff}');
-    let is_binary =
-        share(text.trim_end_matches(['\0', '\x1a']).chars(), |found| found.is_control() && !found.is_whitespace())
+    // Controls in UTF-8 with no NUL are part of its text.
+    let is_utf8 = str::from_utf8(head).err().is_none_or(|error| error.error_len().is_none()) && !head.contains(&0);
+    let is_binary = !is_utf8
+        && share(text.trim_end_matches(['\0', '\x1a']).chars(), |found| found.is_control() && !found.is_whitespace())
             > 0.005;
 
     if let Some((rdw, records)) = is_binary.then(|| descriptors(source)).flatten() {
@@ -66,11 +68,13 @@ pub(super) fn guess(source: &Source, lengths: &[u32], draft: &mut Draft) -> bool
     let characters: Vec<char> =
         if is_one_line { text.trim_end_matches(['\r', '\n', '\x1a']) } else { text }.chars().collect();
     let size = if head.len() == bytes.len() { characters.len() } else { bytes.len() >> u8::from(charset.is_utf16()) };
-    // A short line with no padding is one row, whatever repeats in it.
-    if is_one_line && characters.len() < 1000 && !text.contains("  ") && !text.contains("00") {
+    // A short line with delimiters or no padding is one row, whatever repeats in it.
+    let has_columns = [',', ';', '\t', '|'].iter().any(|mark| text.matches(*mark).count() > 1);
+    if is_one_line && characters.len() < 1000 && !text.contains("  ") && (has_columns || !text.contains("00")) {
         return true;
     }
-    let Some(length) = period::record_length(&characters, size) else {
+    let is_likely = |length: &usize| characters.len() >= 200 || size.is_multiple_of(*length);
+    let Some(length) = period::record_length(&characters, size).filter(is_likely) else {
         return is_one_line && head.len() == bytes.len();
     };
     draft.spec.file.length = Some(Amount::Number(length as i64));
@@ -186,9 +190,10 @@ fn has_lines(text: &str, may_be_data: bool, lengths: &[u32]) -> bool {
         || ratio(counts.iter().take(6).sum(), lines.len()) > 0.8 && sizes.filter(|size| *size == first).count() > 1
 }
 
-/// Whether a stretch in the middle of a large file has no line end at all.
+/// Whether a stretch in the middle of a large file has no line end for as long as a record may be.
 fn has_endless_line(bytes: &[u8]) -> bool {
-    let stretch = |quarter: usize| &bytes[bytes.len() / 4 * quarter..][..limits::RECORD_BYTES / 4];
-    let has_line_end = |stretch: &[u8]| stretch.iter().any(|byte| matches!(byte, b'\n' | b'\r' | 0x15 | 0x25));
+    let stretch = |quarter: usize| &bytes[(bytes.len() - limits::RECORD_BYTES) / 4 * quarter..][..limits::RECORD_BYTES];
+    let has_line_end =
+        |stretch| memchr::memchr2(b'\n', b'\r', stretch).or_else(|| memchr::memchr2(0x15, 0x25, stretch)).is_some();
     bytes.len() > limits::RECORD_BYTES && !(1..4).all(|quarter| has_line_end(stretch(quarter)))
 }

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::fields::NULLS;
+use super::printed;
 use super::sample::{Class, Line, spread};
 use super::tally::{commonest, share, tally};
 
@@ -44,14 +45,17 @@ pub struct Heading {
     pub titles: usize,
     /// The evidence that the row after them names the columns.
     pub names: Option<String>,
+    /// In fixed width, the fields that those names stand over.
+    pub columns: Option<super::Spans>,
 }
 
 pub fn guess(lines: &[Line]) -> Heading {
     match commonest(lines.iter().map(Line::size).filter(|size| *size > 1)) {
         Some((size, _)) if lines[0].is_delimited() => above_columns(lines, size),
-        Some(_) => above_positions(lines),
+        Some(_) => printed::heading(lines).unwrap_or_else(|| above_positions(lines)),
         None => Heading {
             titles: 0,
+            columns: None,
             names: lines
                 .split_first()
                 .filter(|(head, _)| head.is_delimited())
@@ -78,17 +82,29 @@ fn above_columns(lines: &[Line], size: usize) -> Heading {
     let usual = commonest(spread(lines, 500).map(filled).filter(|filled| *filled > 1)).map_or(1, |(filled, _)| filled);
     let is_title = |line: &&Line| {
         let is_sparse = 2 * filled(line) <= usual || line.size() < size && filled(line) <= 2 && usual > 2;
-        is_sparse && usual > 1 || line.text.starts_with('#') && line.size() != size
+        let recurs = || spread(lines, 500).filter(|other| other.raw(&(0..1)) == line.raw(&(0..1))).nth(2).is_some();
+        is_sparse
+            && usual > 1
+            && (filled(line) == 0 || line.size() != size || line.raw(&(0..1)).is_empty() || !recurs())
+            || line.text.starts_with('#') && line.size() != size
     };
     let most = lines.iter().take(MOST_TITLES.min(lines.len() - 1)).take_while(is_title).count();
     // Names may leave columns unnamed, and so look like a title themselves.
     let named = (0..=most).rev().find_map(|titles| {
         let is_full = titles == most || lines[titles].size() == size && filled(&lines[titles]) + 1 >= size;
-        Some(Heading { titles, names: Some(column_names(&lines[titles], &lines[titles + 1..]).filter(|_| is_full)?) })
+        Some(Heading {
+            columns: None,
+            titles,
+            names: Some(column_names(&lines[titles], &lines[titles + 1..]).filter(|_| is_full)?),
+        })
     });
     // With no names below it, a sparse row is data unless it is a sentence with no columns.
     let is_sentence = |line: &&Line| line.size() == 1 && line.text.contains([' ', '#']);
-    named.unwrap_or_else(|| Heading { titles: lines[..most].iter().take_while(is_sentence).count(), names: None })
+    named.unwrap_or_else(|| Heading {
+        columns: None,
+        titles: lines[..most].iter().take_while(is_sentence).count(),
+        names: None,
+    })
 }
 
 fn is_naming(name: &str) -> bool {
@@ -102,20 +118,24 @@ fn is_full_name(text: &str) -> bool {
 }
 
 /// The evidence that a row names the columns of those below it.
-fn column_names(head: &Line, body: &[Line]) -> Option<String> {
+pub fn column_names(head: &Line, body: &[Line]) -> Option<String> {
     // Where files are stacked, the names come again.
     let body: Vec<&Line> = spread(body, 500).filter(|line| !line.is_like(head)).collect();
-    let year = |line: &Line, column: usize| line.raw(&(column..column + 1)).parse::<i32>().ok();
-    let (mut unlike, mut like, mut recurs, mut apart, mut naming) = (0, 0, 0, 0, 0);
+    let year = |line: &Line, column: usize| {
+        line.raw(&(column..column + 1)).parse::<i32>().ok().filter(|year| (1900..2100).contains(year))
+    };
+    let (mut unlike, mut like, mut recurs, mut apart, mut naming, mut people) = (0, 0, 0, 0, 0, 0);
     for (column, name) in head.columns().enumerate().filter(|(_, name)| !name.is_empty()) {
         let values = tally(body.iter().map(|line| line.raw(&(column..column + 1))).filter(|value| !value.is_empty()));
         let classes = || body.iter().map(|line| line.class(column)).filter(|class| *class != Class::Blank);
         let below = |test: &dyn Fn(&str) -> bool| share(values.keys(), |value| test(value));
         let has_digits = |text: &str| text.contains(|found: char| found.is_ascii_digit() || found == '@');
-        let is_year = year(head, column).is_some_and(|year| (1900..2100).contains(&year));
-        let is_in_run = |line: &Line| {
-            let others = [column.saturating_sub(1), column + 1].map(|other| year(line, other));
-            year(line, column).is_some_and(|own| others.iter().flatten().any(|other| other.abs_diff(own) == 1))
+        let is_year = year(head, column).is_some();
+        let is_in_run = || {
+            let others = [column.saturating_sub(1), column + 1].map(|other| year(head, other));
+            let step = if (0..head.size()).filter_map(|column| year(head, column)).nth(2).is_some() { 10 } else { 1 };
+            year(head, column)
+                .is_some_and(|own| others.iter().flatten().any(|other| (1..=step).contains(&other.abs_diff(own))))
         };
         match head.class(column) {
             _ if NULLS.contains(&name) => continue,
@@ -129,16 +149,24 @@ fn column_names(head: &Line, body: &[Line]) -> Option<String> {
                 let is_closed =
                     body.len() >= 8 && values.values().filter(|count| **count == 1).count() <= body.len() / 50;
                 apart += usize::from(is_other_length || is_closed && 3 * values.len() <= body.len());
-                like += usize::from(is_full_name(name) && below(&is_full_name) > 0.8 && !is_naming(name));
+                people += usize::from(is_full_name(name) && below(&is_full_name) > 0.8 && !is_naming(name));
             }
             Class::Mark if name.len() >= 6 && share(classes(), |class| class == Class::Digit) > 0.9 => unlike += 1,
-            _ if is_year && is_in_run(head) && share(&body, |line| is_in_run(line)) < 0.5 => unlike += 1,
+            _ if is_in_run() && share(&body, |line| year(line, column).is_some()) < 0.5 => unlike += 1,
             _ if is_year && below(&|value| value.len() == 4 && !value.contains('.')) < 0.5 => {}
             _ => like += 1,
         }
         let is_joined = |text: &str| text.contains('_') && !text.contains(['@', '/', '.']);
         naming += usize::from(name.len() < 30 && (is_naming(name) || is_joined(name) && below(&is_joined) < 0.3));
     }
+    let is_in_own_case = |case: fn(&str) -> String| {
+        let is_in_case = |line: &Line| line.text == case(&line.text);
+        head.size() > 1
+            && filled(head) == head.size()
+            && is_in_case(head)
+            && !body.is_empty()
+            && !body.iter().any(|line| is_in_case(line))
+    };
     match () {
         // One row's `NA` over a column of numbers is no name, when its other values are like those below.
         _ if unlike > like + recurs => {
@@ -148,7 +176,12 @@ fn column_names(head: &Line, body: &[Line]) -> Option<String> {
         _ if 3 * naming >= head.size() && recurs <= naming / 2 => {
             Some("the first row's words are usual names of columns".into())
         }
-        _ if recurs == 0 && apart > 0 => Some("the first row's values never come again, though those below do".into()),
+        _ if [str::to_uppercase, str::to_lowercase].into_iter().any(is_in_own_case) => {
+            Some("the first row is all in one letter case, and those below are not".into())
+        }
+        _ if recurs == 0 && apart > people => {
+            Some("the first row's values never come again, though those below do".into())
+        }
         _ => None,
     }
 }
@@ -182,9 +215,9 @@ fn above_positions(lines: &[Line]) -> Heading {
                 && last.classes.contains(&Class::Letter)
                 && 2 * last.size() > size =>
         {
-            Heading { titles: above - 1, names: Some("the first row has words above the digits".into()) }
+            Heading { columns: None, titles: above - 1, names: Some("the first row has words above the digits".into()) }
         }
-        Some(_) => Heading { titles: above, names: None },
+        Some(_) => Heading { columns: None, titles: above, names: None },
         None => Heading::default(),
     }
 }

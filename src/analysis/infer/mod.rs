@@ -5,7 +5,7 @@
 //! | `encoding`, `framing`, `period` | how the bytes are text, and the text is records |
 //! | `delimiter` | columns or positions |
 //! | `sample` | the rows that the rest work from, cut by the engine under the guesses so far |
-//! | `heading` | title lines and column names |
+//! | `heading`, `printed` | title lines and column names |
 //! | `codes`, `profile`, `types`, `sizes` | the type code's place, the types and their sizes |
 //! | `boundaries`, `fields`, `dates`, `numbers` | the fields and their types |
 //! | `groups` | what belongs together |
@@ -27,6 +27,7 @@ mod heading;
 mod measures;
 mod numbers;
 mod period;
+mod printed;
 mod profile;
 mod records;
 mod sample;
@@ -53,6 +54,8 @@ use framing::{cutter, note};
 use groups::{Group, Order};
 use sample::{Line, Sample};
 use types::Type;
+
+type Spans = Vec<std::ops::Range<usize>>;
 
 /// The length of the rows of a file in which no records can be seen.
 const SLICE: u32 = 64;
@@ -169,16 +172,26 @@ impl<'a> Study<'a> {
             delimiter::guess(self.source, &mut self.draft)?;
         }
         let mut sample = self.sample()?;
-        let (mut types, names) = self.types(&mut sample)?;
+        let (mut types, names, columns) = self.types(&mut sample)?;
         let (lines, file) = (&sample.lines, &self.draft.spec.file);
         let is_delimited = file.delimiter.is_some();
         let named = names.as_ref().filter(|_| is_delimited).map(Line::size);
         let mut sizes = sizes::guess(lines, &types, named, file.framing == Framing::Rdw);
+        if let Some(size) = columns.as_ref().and_then(|columns| Some(columns.last()?.end)) {
+            sizes = sizes::Sizes {
+                sizes: vec![size; types.len()],
+                is_ragged: lines.iter().any(|line| line.size() != size),
+            };
+        }
         if let Some(Amount::Number(length)) = file.length {
             (sizes.sizes, sizes.is_ragged) = (vec![length as usize; types.len()], file.ragged);
         }
         let is_text = lines.is_empty() && named.is_none()
-            || !is_delimited && types.len() == 1 && sizes.is_ragged && !boundaries::has_columns(lines);
+            || !is_delimited
+                && columns.is_none()
+                && types.len() == 1
+                && sizes.is_ragged
+                && !boundaries::has_columns(lines);
         if is_text || sizes.sizes.iter().any(|size| is_delimited && *size >= limits::FIELDS) {
             self.any_rows();
             return Ok(());
@@ -188,10 +201,10 @@ impl<'a> Study<'a> {
         outermost.iter_mut().for_each(|group| groups::name(group, &mut types, lines, &mut Vec::new()));
         self.write_types(&sample, &types, &sizes);
 
-        let records = records::Records { lines, types: &types, sizes: &sizes, is_delimited, names: names.as_ref() };
-        // Where commas part the columns, they are not the decimal mark.
-        let usual_point = (self.draft.spec.file.delimiter == Some(Mark::Text(",".into()))).then_some(b'.');
-        let habits = Habits { usual_point, is_whole: sample.is_whole(), ..Habits::default() };
+        let records =
+            records::Records { lines, types: &types, sizes: &sizes, is_delimited, names: names.as_ref(), columns };
+        let has_commas = self.draft.spec.file.delimiter == Some(Mark::Text(",".into()));
+        let habits = Habits { has_commas, is_whole: sample.is_whole(), ..Habits::default() };
         let (mut fields, mut controls) = (records.fields(&[], habits), Vec::new());
         if let Some(outermost) = &outermost {
             let reader = self.reader()?;
@@ -219,8 +232,9 @@ impl<'a> Study<'a> {
         Ok(())
     }
 
-    /// Takes what is not a record off the top of the sample, and gives the types and the row of names.
-    fn types(&mut self, sample: &mut Sample) -> Result<(Vec<Type>, Option<Line>)> {
+    /// Takes what is not a record off the top of the sample, and gives the types, the row of names and the
+    /// fields that those stand over.
+    fn types(&mut self, sample: &mut Sample) -> Result<(Vec<Type>, Option<Line>, Option<Spans>)> {
         let (lines, file) = (&sample.lines, &self.draft.spec.file);
         let has_header_record = types::has_header_record(lines);
         let mut heading = if has_header_record || file.length.is_some() || file.framing != Framing::Lines {
@@ -232,15 +246,16 @@ impl<'a> Study<'a> {
             heading.titles = 0;
         }
         let above = heading.titles + usize::from(heading.names.is_some());
-        let is_table = file.delimiter.is_some()
-            && heading.names.is_some()
-            && types::is_table(&lines[heading.titles], &lines[above..]);
+        let is_table = heading.columns.is_some()
+            || file.delimiter.is_some()
+                && heading.names.is_some()
+                && types::is_table(&lines[heading.titles], &lines[above..]);
         let code_at = file.code_at.map(|at| at as usize - 1);
         let coded = (!is_table && !file.header || code_at.is_some()).then(|| types::coded(lines, code_at)).flatten();
         if let Some(types) = &coded {
             // Only rows of no type can be titles.
             let first = types.iter().map(|of| of.rows[0]).min().unwrap_or(0);
-            heading = heading::Heading { titles: first.min(above), names: None };
+            heading = heading::Heading { titles: first.min(above), ..Default::default() };
             if file.delimiter.is_some()
                 && file.suffix.is_none()
                 && let Some(suffix) = delimiter::suffix(&lines[first..])
@@ -261,13 +276,24 @@ impl<'a> Study<'a> {
         }
         let names = (self.draft.spec.file.header && !sample.lines.is_empty()).then(|| sample.lines.remove(0));
         sample.lines.retain(|line| names.as_ref().is_none_or(|names| !line.is_like(names)));
+        let columns = heading.columns.filter(|_| names.is_some());
+        if let Some(rule) = sample.lines.first().filter(|line| columns.is_some() && printed::is_rule(line)) {
+            self.draft.spec.file.comment.get_or_insert(rule.text.trim_end().into());
+            note(&mut self.draft, "comment", "the line under the names");
+            *sample = self.sample()?;
+            sample.lines.retain(|line| names.as_ref().is_none_or(|names| !line.is_like(names)));
+        }
         let coded = if heading.titles > 0 || names.is_some() {
             coded.and_then(|_| types::coded(&sample.lines, code_at))
         } else {
             coded
         };
         let delimiter = if let Some(Mark::Text(text)) = &self.draft.spec.file.delimiter { Some(&**text) } else { None };
-        Ok((coded.unwrap_or_else(|| types::plain(sample, has_header_record && names.is_none(), delimiter)), names))
+        Ok((
+            coded.unwrap_or_else(|| types::plain(sample, has_header_record && names.is_none(), delimiter)),
+            names,
+            columns,
+        ))
     }
 
     fn write_types(&mut self, sample: &Sample, types: &[Type], sizes: &sizes::Sizes) {

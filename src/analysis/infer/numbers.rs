@@ -22,6 +22,24 @@ pub enum Verdict {
     Doubt(char),
 }
 
+/// As against bands such as `65+`, years such as `1990-`, and prices such as `25,-`.
+fn has_trailing_signs(values: &[&str]) -> bool {
+    let ending = |sign: char| {
+        let digits = values.iter().filter_map(move |value| value.strip_suffix(sign));
+        digits.filter(|digits| digits.ends_with(|last: char| last.is_ascii_digit() || last == ' '))
+    };
+    let is_amount = |digits: &str| digits.len() > 4 || digits.contains(['.', ',']) || digits.starts_with('0');
+    let (plus, minus) = (ending('+').count(), ending('-').count());
+    match plus {
+        0 => ending('-').any(is_amount) || tally(ending('-').filter(|digits| digits.len() < 4)).len() > 5,
+        _ => {
+            10 * (plus + minus) > 9 * values.len()
+                && (tally(ending('-')).len() > 1
+                    || ending('+').any(|digits| digits.starts_with('0') || digits.contains('.')))
+        }
+    }
+}
+
 /// `point` is the decimal mark that the rest of the file uses. Up to `faults` values may be no number at all.
 pub fn guess(values: &[&str], point: Option<u8>, faults: usize) -> Option<Verdict> {
     let has = |test: fn(&str) -> bool| values.iter().any(|value| test(value));
@@ -32,12 +50,7 @@ pub fn guess(values: &[&str], point: Option<u8>, faults: usize) -> Option<Verdic
         {
             Sign::Overpunch
         }
-        // Shorter ones are bands, such as `65+`.
-        _ if has(|value| value.ends_with(['-', '+']) && (value.len() > 4 || value.contains(['.', ','])))
-            || tally(values.iter().filter(|value| value.len() > 1 && value.ends_with(['-', '+']))).len() > 2 =>
-        {
-            Sign::Trailing
-        }
+        _ if has_trailing_signs(values) => Sign::Trailing,
         _ => Sign::Leading,
     };
     let formats =

@@ -20,6 +20,8 @@ pub struct Records<'a> {
     pub is_delimited: bool,
     /// The row of column names.
     pub names: Option<&'a Line>,
+    /// The fields of a printed table.
+    pub columns: Option<super::Spans>,
 }
 
 impl Records<'_> {
@@ -75,9 +77,10 @@ impl Records<'_> {
                 flags.extend((summed.of == of).then(|| span.clone()));
             }
         }
-        let spans = match self.is_delimited {
-            true => (0..size).map(|column| column..column + 1).collect(),
-            false => {
+        let spans = match &self.columns {
+            _ if self.is_delimited => (0..size).map(|column| column..column + 1).collect(),
+            Some(columns) if self.types.len() == 1 => columns.clone(),
+            _ => {
                 let known = flags.iter().chain(numbers.iter().map(|(span, _)| *span));
                 boundaries::guess(&lines, size, &Vec::from_iter(known.cloned()))
             }

@@ -46,6 +46,7 @@ impl Class {
 }
 
 /// One record. Positions count from 0, in characters or in columns.
+#[derive(Default)]
 pub struct Line {
     /// Fixed width: one ASCII byte for each position. Delimited: the columns, trimmed, end to end.
     pub text: String,
@@ -62,38 +63,37 @@ pub struct Line {
 
 impl Line {
     pub fn new(row: &Row) -> Line {
-        let (dialect, mut ends, mut stored) = (row.reader().dialect(), Vec::new(), Vec::new());
-        let (mut text, mut classes) = (String::new(), Vec::new());
-        if dialect.is_delimited() {
-            for column in (0..row.size()).map(|column| row.column_text(column)) {
-                text.push_str(trim(&column));
-                ends.push(text.len() as u32);
-                classes.push(Class::of_column(trim(&column)));
-            }
-        } else {
-            let narrow = |found: char| match found {
-                '\0' => ' ',
-                _ if found.is_ascii() => found,
-                _ => FOREIGN,
-            };
-            let by_bytes = !dialect.counts_chars && row.reader().is_ascii_based();
-            match by_bytes {
-                true => text.extend(row.content().iter().map(|byte| narrow(char::from(*byte)))),
-                false => text.extend(row.text().chars().map(narrow)),
-            }
-            classes.extend(text.bytes().map(Class::of_byte));
-            if row.reader().known_charset().is_some_and(|charset| charset.is_ebcdic()) {
-                stored = row.content().into();
-            }
+        let (reader, lines_above) = (row.reader(), row.rows().lines_before(row.index()) as u32);
+        if reader.dialect().is_delimited() {
+            return Line { lines_above, ..Line::of_columns((0..row.size()).map(|column| row.column_text(column))) };
         }
-        Line {
-            text,
-            ends,
-            classes,
-            stored,
-            lines_above: row.rows().lines_before(row.index()) as u32,
-            follows_gap: false,
+        let narrow = |found: char| match found {
+            '\0' => ' ',
+            _ if found.is_ascii() => found,
+            _ => FOREIGN,
+        };
+        let text: String = match !reader.dialect().counts_chars && reader.is_ascii_based() {
+            true => row.content().iter().map(|byte| narrow(char::from(*byte))).collect(),
+            false => row.text().chars().map(narrow).collect(),
+        };
+        let is_ebcdic = reader.known_charset().is_some_and(|charset| charset.is_ebcdic());
+        let stored = if is_ebcdic { row.content().into() } else { Vec::new() };
+        Line { classes: text.bytes().map(Class::of_byte).collect(), text, stored, lines_above, ..Line::default() }
+    }
+
+    /// A fixed-width row as if it were delimited.
+    pub fn cut(&self, columns: &[Range<usize>]) -> Line {
+        Line::of_columns(columns.iter().map(|span| self.value(span)))
+    }
+
+    fn of_columns(columns: impl Iterator<Item = impl AsRef<str>>) -> Line {
+        let mut line = Line::default();
+        for column in columns {
+            line.text.push_str(trim(column.as_ref()));
+            line.ends.push(line.text.len() as u32);
+            line.classes.push(Class::of_column(trim(column.as_ref())));
         }
+        line
     }
 
     /// Its length, or its number of columns.

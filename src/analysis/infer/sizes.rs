@@ -1,5 +1,6 @@
 //! Each type's length or number of columns, and whether rows of another size are faults or the file's habit.
 
+use super::printed;
 use super::sample::{Class, Line};
 use super::tally::{commonest, few, ratio, share};
 use super::types::{RICH, Type};
@@ -38,7 +39,12 @@ pub fn guess(all: &[Line], types: &[Type], named: Option<usize>, is_framed: bool
         of.lines(all).any(|line| line.size() != *size)
             && share(of.lines(all), |line| line.classes.last() == Some(&Class::Digit)) < 0.5
     };
+    let ends_with_columns = || {
+        let columns = printed::stretches(all);
+        columns.len() > 2 && all.iter().all(|line| columns.iter().any(|column| column.end == line.size()))
+    };
     let is_ragged = match () {
+        _ if is_trimmed && types.len() == 1 && odd > 0 && ends_with_columns() => true,
         _ if is_framed || is_delimited && types.len() > RICH => odd > 0,
         _ if is_trimmed && types.iter().zip(&sizes).any(ends_in_text) => odd > few(all.len()) + all.len() / 50,
         _ => odd > 1 + few(all.len()) && ratio(odd, all.len()) > 0.15,

@@ -147,7 +147,12 @@ fn tag<'a>(line: &'a Line, body: &[Line], tags: &[&str]) -> Option<&'a str> {
     // A row that was cut short may begin with any one letter.
     let is_sure =
         tag.len() > 2 || contrast.clashes > 0 || line.classes.contains(&Class::Digit) && start.len() == tag.len();
-    (is_odd && is_own && is_sure && body.len() > 1).then_some(tag)
+    // In a row with the usual columns, `T-shirt` is a value, and so is `end` unless what follows it is odd too.
+    let is_value = line.is_delimited()
+        && !contrast.in_size
+        && (start[tag.len()..].contains(char::is_alphabetic)
+            || contrast.clashes == 0 && (tag.len() < 3 || tag.eq_ignore_ascii_case("end")));
+    (is_odd && is_own && is_sure && !is_value && body.len() > 1).then_some(tag)
 }
 
 /// Whether the first row is a header record, and no title or row of names.
@@ -159,9 +164,11 @@ pub fn has_header_record(all: &[Line]) -> bool {
     })
 }
 
-/// Whether the last row of a table adds up the others, as a spreadsheet's does. It takes two signs of that.
+/// Whether the last row of a table adds up the others, as a spreadsheet's does.
 fn is_total(last: &Line, body: &[&Line], is_whole: bool) -> bool {
-    let has_word = |line: &Line| heading::words(line.raw(&(0..1))).any(|word| TOTAL_WORDS.contains(&&*word));
+    let is_total_word = |word: &String| TOTAL_WORDS.contains(&&**word);
+    let words = |line: &Line| Vec::from_iter(heading::words(line.raw(&(0..1))));
+    let has_word = |line: &Line| words(line).iter().any(is_total_word);
     let is_lacking = |column: usize| {
         last.class(column) == Class::Blank && body.iter().all(|line| line.class(column) != Class::Blank)
     };
@@ -171,14 +178,21 @@ fn is_total(last: &Line, body: &[&Line], is_whole: bool) -> bool {
             return None;
         };
         let mut numbers = Vec::from_iter(values.iter().filter_map(|value| format.read_text(value.as_bytes())));
-        let total = numbers.pop().filter(|total| numbers.len() > 1 && *total != Decimal::default())?;
+        let total = numbers.pop()?;
+        numbers.iter().filter(|number| **number != Decimal::default()).nth(if has_word(last) { 1 } else { 2 })?;
         let sum = numbers.iter().try_fold(Decimal::default(), |sum, number| sum.checked_add(*number))?;
         Some(if is_whole { sum == total } else { sum.abs() < total.abs() })
     };
-    let is_labelled = has_word(last) && !body.iter().any(|line| has_word(line));
-    let is_sparse = (0..last.size()).any(is_lacking);
     let has_sum = || (0..last.size()).any(|column| last.class(column) == Class::Digit && adds_up(column) == Some(true));
-    last.is_delimited() && body.len() > 1 && (is_labelled && is_sparse || (is_labelled || is_sparse) && has_sum())
+    let is_bare_label = || words(last).iter().all(|word| is_total_word(word) || word == "grand");
+    match has_word(last) {
+        _ if !last.is_delimited() || body.len() < 2 => false,
+        true => {
+            !body.iter().any(|line| has_word(line))
+                && (is_bare_label() && (0..last.size()).any(is_lacking) || has_sum())
+        }
+        false => is_lacking(0) && has_sum(),
+    }
 }
 
 /// The one type of a plain table, with any header and trailer that only their place and tag mark, and the

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 
-use crate::value::text::visible;
+use crate::value::text::{as_markdown, visible};
 
 const STYLE: &str = include_str!("style.css");
 
@@ -93,11 +93,7 @@ fn html(block: &Block) -> String {
 }
 
 fn markdown(block: &Block) -> String {
-    let plain = |text: &str| {
-        let escape = |mark: char| "\\`*_[]<>|&~$@".contains(mark).then_some('\\').into_iter().chain([mark]);
-        visible(text).chars().flat_map(escape).collect()
-    };
-    let text = |text: &str| inline(text, plain, |name| format!("`{}`", visible(name).replace('|', "¦")));
+    let text = |text: &str| inline(text, as_markdown, |name| format!("`{}`", visible(name).replace('|', "¦")));
     match block {
         Block::Heading(level, _, words) => format!("{} {}\n", "#".repeat(*level), text(words)),
         Block::Paragraph("bad" | "good" | "doubtful", words) => format!("**{}**\n", text(words)),

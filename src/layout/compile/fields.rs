@@ -193,8 +193,7 @@ impl Compiler<'_> {
 
     fn field(&mut self, spec: &FieldSpec, place: &Place, setting: Setting, survey: &mut Survey) -> Body {
         let (record, index) = (setting.record, self.records[setting.record].fields.len());
-        let mut field =
-            Field { shared: setting.shared, ..Field::new(spec, place, &mut self.patterns, &mut self.problems) };
+        let mut field = Field { shared: setting.shared, ..Field::new(spec, place, &self.patterns, &mut self.problems) };
         field.slot = survey.slots[&field.name];
         if let Some(Amount::Expression(scale)) = &spec.scale {
             field.scale = self.expression(scale, Type::Number, Some(record), place.key("scale"));

@@ -5,12 +5,11 @@ mod file;
 mod groups;
 mod records;
 
-use super::field::Patterns;
 use super::names::{Resolver, Totals};
 use super::problem::Problems;
 use super::spec::{LayoutSpec, Severity};
 use super::{Check, Group, Layout, LayoutError, LayoutText, Place, Problem, RecordType, Symbol};
-use crate::expr::{self, Expr, Mistake, Names, Syntax, Type};
+use crate::expr::{self, Expr, Mistake, Names, Patterns, Syntax, Type};
 use crate::limits;
 use crate::value::text::grouped;
 
@@ -49,7 +48,7 @@ pub fn compile(text: LayoutText, spec: LayoutSpec, columns: Option<&[String]>) -
         checks: Vec::new(),
         totals: Totals::default(),
         cells: 0,
-        patterns: Patterns::new(),
+        patterns: Patterns::default(),
         problems: Problems::default(),
     };
     // Every name is declared before any expression is read, so that one may refer to a later record.
@@ -121,6 +120,7 @@ impl Compiler<'_> {
             totals: with_totals.then_some(&mut self.totals),
             is_filter: false,
             awaits_columns,
+            patterns: &self.patterns,
         };
         let bound = expr::parse(text).and_then(|syntax| bind(&syntax, &mut names));
         bound.map_err(|mistake| self.problems.push(Problem::inside(place, mistake))).ok()

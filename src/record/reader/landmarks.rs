@@ -7,12 +7,14 @@ use anyhow::Result;
 
 use super::{END_BYTES, Reader};
 use crate::layout::{Field, Layout};
+use crate::limits;
 use crate::record::classify::Classifier;
 use crate::record::window::Window;
 use crate::record::{Alone, Cut, Dialect, Rows};
 use crate::value::Storage;
 
 const CTRL_Z: u8 = 0x1A;
+static NULS: [u8; 4096] = [0; 4096];
 
 impl Reader {
     /// The window on a range, which starts at a whole code unit.
@@ -32,16 +34,26 @@ impl Reader {
         let body =
             (0..self.layout.file().skip.min(END_BYTES as u32)).fold(0, |from, _| dialect.line_from(text, from).1);
         dialect.body = head.offset(body);
+        let is_plain = self.narrowing().is_none() && dialect.cut == Cut::Lines && dialect.is_delimited();
+        let lines =
+            if is_plain { &bytes[dialect.start..bytes.len().min(dialect.start + limits::RECORD_BYTES)] } else { text };
         dialect.ending = dialect
             .ending
-            .or(dialect.ending_at(&text[dialect.line_from(text, body).0..]))
+            .or(dialect.ending_at(&lines[dialect.line_from(lines, body).0..]))
             .filter(|_| dialect.cut == Cut::Lines);
 
         let first_line_end =
             Some(dialect.line_from(text, body).0).filter(|end| *end < text.len()).map(|end| head.offset(end));
 
         let is_padding = |byte: &u8| matches!(*byte, 0 | CTRL_Z) || dialect.is_line_end(*byte);
-        let content = bytes.iter().rposition(|byte| !is_padding(byte)).map_or(0, |last| last + 1).max(dialect.body);
+        // A file that was cut short and never filled may end in gigabytes of NULs.
+        let nuls = bytes.rchunks_exact(NULS.len()).take_while(|block| *block == NULS).count() * NULS.len();
+        self.source.release(bytes.len() - nuls..bytes.len());
+        let content = bytes[..bytes.len() - nuls]
+            .iter()
+            .rposition(|byte| !is_padding(byte))
+            .map_or(0, |last| last + 1)
+            .max(dialect.body);
         let tail = self.window(content.saturating_sub(END_BYTES).max(dialect.body)..content + END_BYTES);
         let text = tail.text(bytes);
         let content = text.iter().rposition(|byte| !is_padding(byte)).map_or(0, |last| last + 1);

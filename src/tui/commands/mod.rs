@@ -120,7 +120,7 @@ const DRAFT_HINTS: &[Hint] = &[
     ("totals", "totals"),
     ("workbench", "layout"),
     ("export", "export"),
-    ("spread", "sizes"),
+    ("spread", "spread"),
     ("save-draft", "save"),
 ];
 const HINTS: &[Hint] = &[

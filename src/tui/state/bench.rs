@@ -37,7 +37,7 @@ pub struct Bench {
     pub showing: Option<String>,
     pub score: Score,
     /// The share of rows in which each field read before the last edit.
-    pub before: HashMap<String, f64>,
+    pub before: HashMap<String, (u64, u64)>,
     /// The names of the fields that `score` is of.
     scored: Vec<String>,
     pub offer: Option<Shift>,
@@ -73,10 +73,10 @@ impl Bench {
         self.job.is_some()
     }
 
-    /// The share of rows in which a field reads, as far as the score has come.
-    pub fn share(&self, field: usize) -> Option<f64> {
+    /// In how many rows a field reads, and of how many, as far as the score has come.
+    pub fn share(&self, field: usize) -> Option<(u64, u64)> {
         let (failed, rows) = (self.score.failures.get(field)?.count, self.score.rows.count);
-        (rows > 0).then(|| (rows - failed) as f64 / rows as f64)
+        (rows > 0).then(|| (rows - failed, rows))
     }
 }
 

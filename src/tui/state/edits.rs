@@ -89,12 +89,14 @@ impl Session {
                     true => original,
                     false => original.version(|out| Ok(original.write_edited(edits, out)?))?,
                 };
+                edited.verify()?;
                 Ok(Done::Applied(edited, steps, notice))
             })
         });
     }
 
-    /// Writes the file as it is shown, which must not be to the input.
+    /// Writes the file as it is shown, which must not be to the input. That is a private copy, which outlasts any
+    /// change to the input.
     pub fn save_edits(&mut self, path: PathBuf, force: bool) -> Result<()> {
         let source = self.document.source().clone();
         Staged::check(&path, source.path(), force)?;
@@ -104,7 +106,7 @@ impl Session {
                 anyhow::ensure!(!work.cancel.is_cancelled(), crate::scan::Cancelled);
                 file.write_all(part)?;
             }
-            source.verify()?;
+            anyhow::ensure!(!source.is_torn(), "the working copy could not be read");
             staged.commit().map(|()| Done::Saved(path))
         };
         self.start("saving…", || Job::spawn(save).cleaning_up());

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::{Item, Menu, Prompt, after_job};
-use crate::export::Staged;
+use crate::export::{Staged, is_special};
 use crate::source::is_input;
 use crate::tui::state::{Job, Work};
 use crate::tui::{Reaction, Session};
@@ -39,7 +39,9 @@ type Write = Rc<dyn Fn(PathBuf, bool, &mut Session) -> Result<Reaction>>;
 pub fn ask_output(label: &'static str, usual: String, write: Write) -> Reaction {
     let prompt = Prompt::new(label, move |text, session| {
         let (path, text) = (PathBuf::from(text.trim()), text.to_string());
-        if !path.is_file() || is_input(&path, session.document.source().path()) {
+        if is_special(&path) {
+            return Err(format!("{} is a pipe or a device; name a file", path.display()));
+        } else if !path.is_file() || is_input(&path, session.document.source().path()) {
             return write(path, false, session).map_err(|error| format!("{error:#}"));
         }
         let (title, again, write) = (format!("{} exists", path.display()), write.clone(), write.clone());

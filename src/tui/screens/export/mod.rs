@@ -4,7 +4,7 @@ mod draw;
 mod form;
 
 use crate::analysis::LayoutSource;
-use crate::export::{Account, Export, Request, Split};
+use crate::export::{Account, Export, Request, Split, is_special};
 use crate::tui::state::Job;
 use crate::tui::widgets::TextField;
 use crate::tui::{Key, Reaction, Screen, Session};
@@ -101,7 +101,12 @@ impl Dialog {
     }
 
     fn write(&mut self, session: &Session) {
-        if self.request.output.as_ref().is_none_or(|path| path.as_os_str().is_empty() || path.as_os_str() == "-") {
+        if self
+            .request
+            .output
+            .as_ref()
+            .is_none_or(|path| path.as_os_str().is_empty() || path.as_os_str() == "-" || is_special(path))
+        {
             self.stage = Stage::Refused("name a file or folder to write to".into());
             return;
         }

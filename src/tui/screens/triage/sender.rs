@@ -12,7 +12,7 @@ use crate::value::text::counted;
 /// What the sender gets is of the file as it came.
 fn unedited(session: &mut Session) -> Option<(Choice, Scanner)> {
     if !session.edits.steps().is_empty() {
-        session.warn("that is made from the file as it came; undo the edits with u first");
+        session.warn("the sender should see the file as it came; undo the edits with u first");
         return None;
     }
     Some((session.document.choice.clone(), session.document.scanner.clone()))

@@ -12,6 +12,7 @@ use ratatui::text::{Line, Span};
 use super::KEYS;
 use super::fields::{self, Entry};
 use super::grid::{self, Grid};
+use crate::analysis::explore::percent;
 use crate::analysis::offer::{self, Shift};
 use crate::layout::edit::{Move, Strip};
 use crate::layout::lint::spell_range;
@@ -51,14 +52,6 @@ pub struct View {
     pub grid: Grid,
     /// For the mouse: each line of the table, and what it stands for.
     entries: Vec<(Rect, (Range<u32>, Entry))>,
-}
-
-/// Rounded down, so that 100% means every row, and up from nothing, so that 0% means none.
-fn percent(share: f64) -> String {
-    let tenths = (share * 1000.0 + 1e-9)
-        .floor()
-        .clamp(f64::from(u8::from(share > 0.0)), if share < 1.0 { 999.0 } else { 1000.0 });
-    format!("{}%", tenths / 10.0)
 }
 
 impl View {
@@ -164,8 +157,8 @@ fn field(session: &Session, strip: &Strip, index: usize, tried: &[Row], width: u
         value.unwrap_or_else(|| pad("", widths[2]).into()),
     ];
     spans.push(match bench.share(span.field).filter(|_| own.can_fail()) {
-        Some(1.0) => Span::styled(" ✓ 100%", theme.good()),
-        Some(share) => Span::styled(format!(" ✗ {}", percent(share)), theme.bad()),
+        Some((read, rows)) if read == rows => Span::styled(" ✓ 100%", theme.good()),
+        Some((read, rows)) => Span::styled(format!(" ✗ {}", percent(read, rows)), theme.bad()),
         None => Span::styled(if own.can_fail() { " …" } else { " any" }, theme.faint()),
     });
     spans.extend(change(session, span.field).map(|(before, _)| Span::styled(format!(" was {before}"), theme.faint())));
@@ -196,7 +189,8 @@ fn differences(session: &Session, field: usize) -> u64 {
 /// A field's share before and after the last edit, if they differ.
 fn change(session: &Session, field: usize) -> Option<(String, String)> {
     let name = &session.edited_layout().records[session.bench.record].fields[field].name;
-    let (before, now) = (percent(*session.bench.before.get(name)?), percent(session.bench.share(field)?));
+    let [before, now] =
+        [*session.bench.before.get(name)?, session.bench.share(field)?].map(|(read, rows)| percent(read, rows));
     (before != now).then_some((before, now))
 }
 
