@@ -421,7 +421,8 @@ fn a_spreadsheets_total_row_and_empty_rows_are_not_data() {
 fn a_sign_after_the_digits_is_the_numbers_own_and_a_rare_type_counts_only_if_it_does() {
     let batch = |number: usize| {
         let amounts = Vec::from_iter((0..2 + number % 3).map(|row| {
-            amount(number * 5 + row) as i64 * if number == 253 || (number + row) % 40 == 0 && row > 0 { -1 } else { 1 }
+            amount(number * 5 + row) as i64
+                * if number == 253 || (number + row).is_multiple_of(40) && row > 0 { -1 } else { 1 }
         }));
         let signed = |amount: i64| format!("{:09}{}", amount.abs(), if amount < 0 { '-' } else { '+' });
         let entries = String::from_iter(amounts.iter().map(|amount| format!("INV{}USDPAID\n", signed(*amount))));
@@ -463,6 +464,11 @@ fn a_printed_table_is_cut_at_its_gutters() {
     }
     let decimals = "WEIGHT TIME\n  18,1 00:00\n   8,6 00:01\n  28,0 00:02\n";
     assert_eq!(as_csv(decimals, "").0, "WEIGHT,TIME\n18.1,00:00\n8.6,00:01\n28.0,00:02\n");
+    let records = format!(
+        "HDR20260105000014533         PAYROLL\n{}TRL000009\n",
+        rows(9, |row| format!("DTL{:12}{:09}", name(row), amount(row)))
+    );
+    inferred(records).has_types(&[1, 9, 1]);
     let bare = [
         (
             "Ann   108.01  1000\nBob           1001\nEve    13.53  1002\n",

@@ -127,6 +127,6 @@ fn made_up_formats_are_recovered() {
 #[test]
 #[ignore = "takes a minute; it gives the figures in docs/inference.md"]
 fn many_made_up_formats_are_recovered() {
-    let first = std::env::var("FIRST_SEED").map_or(1_000_000, |seed| seed.parse().unwrap());
+    let first = std::env::var("FIRST_SEED").map_or(2_000_000, |seed| seed.parse().unwrap());
     assert_recovered(first..first + std::env::var("SEEDS").map_or(500, |seeds| seeds.parse().unwrap()));
 }

@@ -55,6 +55,12 @@ pub fn heading(lines: &[Line]) -> Option<Heading> {
         let columns = [ruled, named(head, &body)].into_iter().flatten().find(|columns| columns.len() > 1)?;
         Some((row, columns, body))
     })?;
+    // A name has no more digits than a year and a month, and a table has more than its first column filled.
+    let is_name = |word: &str| word.matches(char::is_numeric).count() <= 6 && word.len() <= 40;
+    let goes_on = |line: &&&Line| columns[1..].iter().any(|column| !line.value(column).is_empty());
+    if !lines[titles].text.split(' ').all(is_name) || body.iter().filter(goes_on).count() * 10 < body.len() {
+        return None;
+    }
     let cut = Vec::from_iter(spread(&body, 500).map(|line| line.cut(&columns)));
     let names = match is_rule(&lines[titles + 1]) {
         true => "the first row is underlined".into(),
