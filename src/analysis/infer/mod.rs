@@ -5,13 +5,13 @@
 //! | `encoding`, `framing`, `period` | how the bytes are text, and the text is records |
 //! | `delimiter` | columns or positions |
 //! | `sample` | the rows that the rest work from, cut by the engine under the guesses so far |
-//! | `heading`, `printed` | title lines and column names |
+//! | `heading`, `printed`, `names` | title lines and column names |
 //! | `codes`, `profile`, `types`, `sizes` | the type code's place, the types and their sizes |
 //! | `boundaries`, `fields`, `dates`, `numbers` | the fields and their types |
 //! | `groups` | what belongs together |
 //! | `measures`, `census`, `controls` | counts, sums, hash totals and balances |
 //!
-//! Positions count from 0 until they are written into the draft. `docs/inference.md` gives the rules for users.
+//! Positions count from 0 until `write` puts them into the draft. `docs/inference.md` gives the rules for users.
 
 mod boundaries;
 mod census;
@@ -25,6 +25,7 @@ mod framing;
 mod groups;
 mod heading;
 mod measures;
+mod names;
 mod numbers;
 mod period;
 mod printed;
@@ -34,6 +35,7 @@ mod sample;
 mod sizes;
 mod tally;
 mod types;
+mod write;
 
 use std::sync::Arc;
 
@@ -42,16 +44,16 @@ use anyhow::Result;
 pub use framing::guess_framing;
 
 use crate::layout::draft::Draft;
-use crate::layout::spec::{Amount, FieldSpec, FieldType, Framing, Mark, OneOrMany, RecordSpec, RuleSpec, Severity};
+use crate::layout::spec::{Amount, Framing, Mark, OneOrMany, RecordSpec};
 use crate::layout::{Layout, LayoutText, Place};
 use crate::limits;
 use crate::record::Reader;
 use crate::scan::Cancel;
 use crate::source::Source;
-use crate::value::text::{counted, grouped, visible};
+use crate::value::text::counted;
 use fields::{Field, Habits};
 use framing::{cutter, note};
-use groups::{Group, Order};
+use groups::Order;
 use sample::{Line, Sample};
 use types::Type;
 
@@ -217,8 +219,17 @@ impl<'a> Study<'a> {
             fields = records.fields(&controls, habits);
             self.found.push(counted(controls.len() as u64, "control"));
         }
-        let is_unseen = is_delimited && (lines.len() > fields::ROWS || !sample.is_whole());
-        let numbers = if is_unseen { census::plain_numbers(&fields, &controls) } else { Vec::new() };
+        if is_delimited && (lines.len() > fields::ROWS || !sample.is_whole()) {
+            self.find_unseen_codes(&mut fields, &controls)?;
+        }
+        records.finish(&mut fields, &controls);
+        self.write_fields(fields, sizes.is_ragged && !sample.is_whole());
+        Ok(())
+    }
+
+    /// Makes text of each column of numbers that has a leading zero in a row that its type was not guessed from.
+    fn find_unseen_codes(&mut self, fields: &mut [Vec<Field>], controls: &[controls::Control]) -> Result<()> {
+        let numbers = census::plain_numbers(fields, controls);
         self.is_provisional =
             !numbers.is_empty() && self.thorough.is_none() && self.source.bytes().len() > census::READ_BYTES;
         if !numbers.is_empty() && !self.is_provisional {
@@ -227,8 +238,6 @@ impl<'a> Study<'a> {
                 fields[of][column] = Field::text(column..column + 1).because(fields::HAS_ZEROS);
             }
         }
-        records.finish(&mut fields, &controls);
-        self.write_fields(fields, sizes.is_ragged && !sample.is_whole());
         Ok(())
     }
 
@@ -294,91 +303,5 @@ impl<'a> Study<'a> {
             names,
             columns,
         ))
-    }
-
-    fn write_types(&mut self, sample: &Sample, types: &[Type], sizes: &sizes::Sizes) {
-        let draft = &mut self.draft;
-        let (file, extent) = (&mut draft.spec.file, if sample.is_whole() { "the file" } else { "the sample" });
-        let is_fixed = file.delimiter.is_none();
-        // Beyond the sample a ragged row may be longer, and its last field must hold all of it.
-        let room = |size: usize| if sizes.is_ragged && !sample.is_whole() { 2 * size } else { size } as u32;
-        let is_even = sizes.sizes.iter().all(|size| *size == sizes.sizes[0]);
-        if is_fixed && is_even {
-            file.length.get_or_insert(Amount::Number(room(sizes.sizes[0]).into()));
-        }
-        file.ragged |= sizes.is_ragged;
-        let code = types.iter().find(|of| !of.spec.code.as_slice().is_empty()).and_then(|of| of.code.as_ref());
-        file.code_at = code.map(|code| code.start as u32 + 1).filter(|at| *at > 1);
-        self.found.push(match &file.delimiter {
-            Some(Mark::Text(text)) if text == "\t" => "delimited by tabs".into(),
-            Some(Mark::Text(text)) => format!("delimited by `{}`", visible(text)),
-            Some(_) => "delimited".into(),
-            None => "fixed width".into(),
-        });
-        self.found.extend((file.skip > 0).then(|| format!("{} skipped", counted(file.skip.into(), "title line"))));
-        self.found.extend(file.header.then(|| "a header row".into()));
-        self.found.push(counted(types.len() as u64, "record type"));
-        note(draft, "ragged", "too many rows differ in size for that to be a fault");
-        note(draft, "code_at", "rows that differ here differ in their size or in where their digits are");
-        for (index, (of, size)) in types.iter().zip(&sizes.sizes).enumerate() {
-            let length = if is_fixed && !is_even { OneOrMany::One(room(*size)) } else { OneOrMany::default() };
-            draft.spec.record.push(RecordSpec { length, ..of.spec.clone() });
-            let sound = of.lines(&sample.lines).filter(|line| line.size() == *size).count() as u64;
-            let size = counted(*size as u64, if is_fixed { "position" } else { "column" });
-            let rows = counted(of.rows.len() as u64, "row");
-            draft.comment(
-                Place::top("record").item(index),
-                format!("{rows} in {extent}, {} with {size}", grouped(sound)),
-            );
-        }
-        if code.is_some() && !sample.is_whole() {
-            draft.comment(Place::top("record").item(types.len()), "a code too rare to be in the sample is no error");
-            draft.spec.record.push(RecordSpec { name: "other".into(), ..RecordSpec::default() });
-            let message = Some("this code was not in the sample that the layout was inferred from".into());
-            draft.spec.rule.push(RuleSpec {
-                on: "other".into(),
-                assert: "false".into(),
-                message,
-                severity: Severity::Warning,
-            });
-        }
-    }
-
-    fn write_groups(&mut self, outermost: &Group, types: &[Type]) {
-        let groups = outermost.all();
-        for group in &groups {
-            self.draft.spec.groups.insert(group.name.clone(), group.pattern(types));
-            let evidence = format!("the order of the rows, seen {}", counted(group.instances.len() as u64, "time"));
-            self.draft.comment(Place::top("groups").key(&group.name), evidence);
-        }
-        self.found.push(format!("{} of group", counted(groups.len() as u64, "kind")));
-    }
-
-    /// With `may_be_longer`, a last field takes whatever a row holds beyond those in the sample.
-    fn write_fields(&mut self, all: Vec<Vec<Field>>, may_be_longer: bool) {
-        let doubts = all.iter().flatten().filter(|field| field.is_in_doubt).count() as u64;
-        self.found.extend((doubts > 0).then(|| format!("{} left as text", counted(doubts, "ambiguous field"))));
-        let has_names = self.draft.spec.file.header;
-        for (record, fields) in all.into_iter().enumerate() {
-            let mut specs = Vec::new();
-            for (index, Field { spec, evidence, .. }) in fields.into_iter().enumerate() {
-                evidence.into_iter().for_each(|evidence| {
-                    self.draft.comment(Place::top("record").item(record).key("fields").item(index), evidence)
-                });
-                specs.push(spec);
-            }
-            let rest = FieldSpec { name: Some("rest".into()), ..FieldSpec::default() };
-            match specs.last_mut().filter(|_| may_be_longer) {
-                Some(FieldSpec { start: Some(start), length: Some(length), kind: FieldType::Text, .. }) => {
-                    *length = *start - 1 + 2 * *length
-                }
-                Some(&mut FieldSpec { start: Some(start), length: Some(length), .. }) => {
-                    specs.push(FieldSpec { length: Some(start - 1 + length), ..rest })
-                }
-                Some(_) if !has_names => specs.push(FieldSpec { rest: true, ..rest }),
-                _ => {}
-            }
-            self.draft.spec.record[record].fields = specs;
-        }
     }
 }

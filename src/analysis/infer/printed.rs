@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::fields::NULLS;
-use super::heading::{Heading, column_names};
+use super::heading::Heading;
+use super::names::column_names;
 use super::sample::{Class, Line, spread};
 use super::tally::share;
 

@@ -40,7 +40,7 @@ impl Records<'_> {
     /// Digits that would read as a date are none under a name such as `patient_id`.
     fn heeding_name(&self, field: Field) -> Field {
         let is_bare = |pattern: &String| pattern.bytes().all(|byte| byte == b'%' || byte.is_ascii_alphabetic());
-        let is_id = self.names.is_some_and(|names| heading::names_an_id(names.value(&field.span)));
+        let is_id = self.names.is_some_and(|names| super::names::names_an_id(names.value(&field.span)));
         match is_id && field.spec.format.as_slice().iter().any(is_bare) {
             true => Field::text(field.span).because("digits that are named as an id, kept as text"),
             false => field,

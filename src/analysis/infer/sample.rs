@@ -101,6 +101,11 @@ impl Line {
         self.classes.len()
     }
 
+    /// How many of its positions or columns are not blank.
+    pub fn filled(&self) -> usize {
+        self.classes.iter().filter(|class| **class != Class::Blank).count()
+    }
+
     pub fn is_delimited(&self) -> bool {
         !self.ends.is_empty()
     }

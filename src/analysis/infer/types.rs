@@ -6,7 +6,7 @@ use super::codes::{self, is_code};
 use super::profile::Profile;
 use super::sample::{Class, Line, Sample, spread};
 use super::tally::{commonest, share, tally};
-use super::{heading, numbers};
+use super::{names, numbers};
 use crate::layout::spec::{OneOrMany, RecordSpec};
 use crate::value::Decimal;
 
@@ -167,7 +167,7 @@ pub fn has_header_record(all: &[Line]) -> bool {
 /// Whether the last row of a table adds up the others, as a spreadsheet's does.
 fn is_total(last: &Line, body: &[&Line], is_whole: bool) -> bool {
     let is_total_word = |word: &String| TOTAL_WORDS.contains(&&**word);
-    let words = |line: &Line| Vec::from_iter(heading::words(line.raw(&(0..1))));
+    let words = |line: &Line| Vec::from_iter(names::words(line.raw(&(0..1))));
     let has_word = |line: &Line| words(line).iter().any(is_total_word);
     let is_lacking = |column: usize| {
         last.class(column) == Class::Blank && body.iter().all(|line| line.class(column) != Class::Blank)

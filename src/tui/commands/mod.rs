@@ -128,7 +128,6 @@ const HINTS: &[Hint] = &[
     ("search", "search"),
     ("filter", "filter"),
     ("export", "export"),
-    ("quit", "quit"),
     ("table", "table"),
     ("profile", "profile"),
     ("totals", "totals"),
@@ -143,7 +142,7 @@ pub fn hints(session: &Session) -> impl Iterator<Item = Hint> {
     let (document, is_whole) = (&session.document, session.arrival.is_none());
     let lists = [
         (ARRIVAL_HINTS, !is_whole),
-        (&[("help", "help")], is_whole),
+        (&[("help", "help"), ("quit", "quit")], is_whole),
         (FAULT_HINTS, is_whole && document.summary.errors + document.summary.warnings > 0),
         (DRAFT_HINTS, is_whole && document.choice.source == LayoutSource::Inferred),
         (HINTS, is_whole),

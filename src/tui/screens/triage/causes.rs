@@ -97,7 +97,14 @@ fn entry(cause: &Cause, is_selected: bool, theme: Theme, width: usize) -> Line<'
     let (mark, style) =
         if cause.follows.is_some() { ("  └ ".into(), theme.faint()) } else { (format!("{mark} "), style) };
     let count = format!(" {}×", grouped(cause.count));
-    let message = pad(&cause.message, width.saturating_sub(2 + mark.chars().count() + count.chars().count()));
+    // A total that fails in a group and again in the file may do so in the same words.
+    let place =
+        cause.follows.and(cause.lines.first()).map_or(String::new(), |line| format!("line {}: ", grouped(*line)));
+    let place = if cause.message.starts_with("line ") { "" } else { &place };
+    let message = pad(
+        &format!("{place}{}", cause.message),
+        width.saturating_sub(2 + mark.chars().count() + count.chars().count()),
+    );
     Line::from_iter([
         pointer(theme, is_selected),
         " ".into(),
