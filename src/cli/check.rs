@@ -8,7 +8,7 @@ use clap::{Args, ValueEnum};
 use super::print::say;
 use super::progress::Bar;
 use super::{Exit, Privacy, Reading, complain, print};
-use crate::analysis::Report;
+use crate::analysis::{Disclosure, Report};
 use crate::layout::LayoutError;
 use crate::scan::Scanner;
 use crate::value::text::visible;
@@ -62,7 +62,7 @@ impl Arguments {
 
 /// A file that cannot be read does not stop the others.
 pub fn run(arguments: &Arguments) -> Result<Exit> {
-    let (mut exit, mut closing) = (Exit::Clean, Vec::new());
+    let (mut exit, mut closing, mut is_masked) = (Exit::Clean, Vec::new(), false);
     for file in &arguments.files {
         let report = match arguments.check(file) {
             Ok(report) => report,
@@ -79,6 +79,11 @@ pub fn run(arguments: &Arguments) -> Result<Exit> {
             Format::Text => say(&(print::report(&report) + if arguments.files.len() > 1 { "\n" } else { "" }))?,
         }
         closing.push(print::closing_line(&report));
+        is_masked |= report.causes.iter().any(|cause| cause.kind == "field" || cause.kind == "mismatch");
+    }
+    if is_masked && arguments.format == Format::Text && arguments.privacy.for_output(Format::Text) == Disclosure::Shapes
+    {
+        say("\nvalues are masked, with 9 for a digit and A for a letter; --show-values shows them\n")?;
     }
     if arguments.format == Format::Text && arguments.files.len() > 1 {
         closing.iter().try_for_each(|line| say(&format!("{line}\n")))?;

@@ -239,6 +239,8 @@ pub struct FieldSpec {
     pub optional: bool,
     /// Delimited: the rest of the row, delimiters included.
     pub rest: bool,
+    /// With `rest`: what stands in the value where it goes on in a continuation row. By default the delimiter.
+    pub joiner: Option<String>,
     /// A run of fields, in place of a type.
     pub fields: Vec<FieldSpec>,
     /// A number, an expression, or `*`: until only blanks or the later fields remain.

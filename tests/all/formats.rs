@@ -190,3 +190,21 @@ fn separators_read_from_the_wrong_kind_of_file_give_findings() {
         }
     }
 }
+
+#[test]
+fn continued_text_gains_no_comma_and_separators_are_read_past_skipped_lines() {
+    let (folder, mut statement) = (Folder::new(), rows("bai2"));
+    let entry = statement.iter().position(|row| row.starts_with("16,")).unwrap();
+    statement.insert(entry, "16,466,0,0,A1,B2,ONE, TWO, THR\n88,EE\n".into());
+    folder.write("in.bai", statement.join("\n")).write("in.hl7", format!("# a note\r\n{}", sample("hl7")));
+    let texts = folder.run("export in.bai -l bai2 --type transaction --fields text --to csv").stdout;
+    assert!(texts.starts_with("text\n\"ONE, TWO, THREE\"\n"), "{texts}");
+    assert_eq!(folder.check("in.hl7 -l hl7 --set skip=1")["verdict"], "clean");
+}
+
+#[test]
+fn a_last_row_that_lacks_only_its_filler_is_trimmed_and_not_cut_off() {
+    let kept = Vec::from_iter(rows("nacha").into_iter().take_while(|row| !row.starts_with("999"))).join("\n");
+    let report = check("nacha", kept.replace("\n\n", "\n").trim_end());
+    assert!(report["causes"][0]["message"].as_str().unwrap().contains("trimmed"), "{report}");
+}

@@ -191,10 +191,14 @@ pub fn cut_off(row: &Row) -> Option<Damage> {
         }
         None => flawed(row).any(|cell| cell.end() > row.size()),
     };
+    let lacks_only_filler = || {
+        let mut lacking = row.cells().filter(|cell| cell.end() > row.size());
+        lacking.clone().any(|cell| cell.start == row.size()) && lacking.all(|cell| row.field(cell).is_filler())
+    };
     (is_unended
         && stops_short
         && row.offset() > row.reader().dialect().start
-        && !(could_be_trimmed(row) && is_trimming_usual(row)))
+        && !(could_be_trimmed(row) && (is_trimming_usual(row) || lacks_only_filler())))
     .then(|| {
         let position = row.size() - u32::from(row.reader().dialect().is_delimited());
         let verb = if row.shape_fault().is_some() { "is" } else { "seems to be" };

@@ -116,8 +116,13 @@ impl Inquiry<'_> {
         let Some(difference) = failure.difference() else { return damage };
         let count = self.others.iter().find(|other| other.is_count(layout));
         let sums = Vec::from_iter(self.others.iter().filter(|other| !other.is_count(layout)));
+        let is_plain = |sum: &Failure| matches!(layout.checks[sum.check].expr, Expr::Total(_));
+        // Rows that are missing would make a sum larger, unless they are negative.
+        let is_contrary = |sum: &Failure, rows: i64| {
+            is_plain(sum) && sum.difference().is_some_and(|more| (more > Decimal::default()) != (rows > 0))
+        };
         let (reason, hint) = match count.and_then(|count| count.difference()?.to_i64()) {
-            Some(rows) if !sums.is_empty() => {
+            Some(rows) if !sums.is_empty() && !sums.iter().any(|sum| is_contrary(sum, rows)) => {
                 // Whole rows are missing or surplus, so each total lacks just what its control says.
                 for other in self.others {
                     let measures = measures_of(layout, other.check);
@@ -125,10 +130,9 @@ impl Inquiry<'_> {
                 }
                 damage.offsets = failure.basis.offsets.clone();
                 damage.sort = Sort::Unknown;
-                let is_plain = |sum: &&&Failure| matches!(layout.checks[sum.check].expr, Expr::Total(_));
                 let worth = sums
                     .iter()
-                    .filter(is_plain)
+                    .filter(|sum| is_plain(sum))
                     .filter_map(|sum| Some(format!(", worth {} in `{}`", sum.difference()?.abs(), sum.name(layout))));
                 let (noun, worth) = (counted(rows.unsigned_abs(), "row"), String::from_iter(worth));
                 match rows > 0 {

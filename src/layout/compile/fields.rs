@@ -254,6 +254,13 @@ impl Compiler<'_> {
             let remedy = "list the record's allowed lengths, or set ragged = true";
             refuse("optional", "`optional` is for delimited files", remedy);
         }
+        if spec.joiner.is_some() && !spec.rest {
+            refuse(
+                "joiner",
+                "only a field that takes the rest of the row can be joined",
+                "set `rest`, or leave `joiner` out",
+            );
+        }
         if spec.rest && spec.kind != FieldType::Text {
             refuse("rest", "only text can take the rest of the row", "leave out `type` or `rest`");
         }

@@ -17,7 +17,11 @@ impl Reader {
                     rest = &rest[size..];
                     (size > 0).then(|| character.unwrap_or(char::REPLACEMENT_CHARACTER))
                 });
-                let mut characters = characters.take(END_BYTES).skip_while(|character| character.is_whitespace());
+                let mut characters = characters.take(END_BYTES);
+                for _ in 0..self.layout.file().skip.min(END_BYTES as u32) {
+                    characters.find(|character| *character == '\n');
+                }
+                let mut characters = characters.skip_while(|character| character.is_whitespace());
                 if *after_delimiter > 0 {
                     let (delimiter, mut passed) = (self.delimiter()?, String::new());
                     let mut delimiters = characters.by_ref().filter(|character| {

@@ -210,13 +210,9 @@ impl<'a> Row<'a> {
         let (reader, span) = (self.reader(), self.span(cell.start, cell.width));
         let decode = |span| reader.decode(self.rows.bytes(span)).map(|text| self.unwrapped(text));
         if cell.width == Cell::REST && self.continuations().next().is_some() {
-            return Some(
-                self.spans(cell.start, cell.width)
-                    .map(decode)
-                    .collect::<Option<Vec<_>>>()?
-                    .join(&reader.delimiter()?)
-                    .into(),
-            );
+            let joiner = self.record().and_then(|record| record.fields[cell.field].joiner.clone());
+            let parts = self.spans(cell.start, cell.width).map(decode).collect::<Option<Vec<_>>>()?;
+            return Some(parts.join(&joiner.or_else(|| reader.delimiter())?).into());
         }
         let inner = self.inner(span.clone(), cell);
         let text = decode(inner.clone())?;

@@ -124,3 +124,21 @@ fn one_setting_that_puts_a_file_right_is_named() {
         .to_vec();
     assert!(words(&causes_of(&layout("bank", BANK), ebcdic)).ends_with("--set encoding=cp037"));
 }
+
+#[test]
+fn a_count_and_a_sum_that_are_off_in_opposite_ways_are_not_put_down_to_whole_rows() {
+    let toml = r#"
+        groups.file = "entry+ trailer"
+        record = [
+          { name = "entry", code = "D", fields = [{ name = "amount", start = 2, length = 3, type = "int" }] },
+          { name = "trailer", code = "T", fields = [
+            { name = "rows", start = 2, length = 1, type = "int", equals = "count(entry)" },
+            { name = "total", length = 3, type = "int", equals = "sum(entry.amount)" },
+          ] },
+        ]"#;
+    let says_rows = |trailer: &str| {
+        let causes = causes_of(&layout("sums", toml), format!("D100\nD023\nD045\nD007\n{trailer}\n"));
+        causes.iter().any(|cause| cause.message.contains("rows too many"))
+    };
+    assert_eq!(["T2111", "T2999"].map(says_rows), [true, false]);
+}
