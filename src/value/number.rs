@@ -76,10 +76,18 @@ impl NumberFormat {
         };
         let (units, decimals) = match self.read_short(before, digits, after) {
             Some((units, decimals)) => (units.into(), decimals),
+            None if self.thousands == Some(b' ') && !digits.is_ascii() => return self.read_unbreakable(text),
             None => self.read_digits(before.into_iter().chain(digits.iter().copied()).chain(after))?,
         };
         let number = Decimal::new(if negative { -units } else { units }, decimals.unwrap_or(self.scale))?;
         number.rescale(number.scale().max(self.scale.max(0) as u8))
+    }
+
+    /// Spreadsheets part thousands with a no-break space.
+    #[cold]
+    fn read_unbreakable(&self, text: &[u8]) -> Option<Decimal> {
+        let text = str::from_utf8(text).ok()?.replace(['\u{a0}', '\u{202f}'], " ");
+        text.is_ascii().then(|| self.read_text(text.as_bytes()))?
     }
 
     /// As [`Self::read_digits`], for the usual number that fits a machine word and has no marks between thousands.

@@ -372,6 +372,7 @@ fn decimal_commas_are_known_by_the_rest_of_the_file() {
         as_csv("193,08;395,09\n7,10;657,99\n18,25;3,00\n", "--no-header").0,
         "193.08,395.09\n7.10,657.99\n18.25,3.00\n"
     );
+    assert_eq!(as_csv("a;b\nx;1\u{a0}234,50\ny;12\u{202f}000,00\n", "").0, "a,b\nx,1234.50\ny,12000.00\n");
     assert_eq!(as_csv("Betrag\n479,69\n12,50\n7,00\n", "").0, "Betrag\n479.69\n12.50\n7.00\n");
 }
 
@@ -410,8 +411,9 @@ fn a_small_damaged_table_stays_a_table() {
 fn a_spreadsheets_total_row_and_empty_rows_are_not_data() {
     let body = "name,town,amount\nAsh,Bern,1.50\nElm,Oslo,20.25\nYew,Rome,3.00\n";
     for foot in ["Grand Total,,24.75\n", "Summe,,24.75\n,,\n", ",,24.75\n", ",,\n,,\n", "  \n"] {
-        assert_eq!(as_csv(format!("{body}{foot}"), "--type row --fields name,town,amount"), (body.into(), 0), "{foot}");
+        assert_eq!(as_csv(format!("{body}{foot}"), ""), (body.into(), 0), "{foot}");
     }
+    inferred(format!("{body}Total,,24.80\n")).finds(&[("control", 5)]);
     assert_eq!(as_csv(body.replace("Elm", ",,\nElm"), ""), (body.into(), 0));
     assert_eq!(exported(format!("{body}Oak,,9.00\n")).len(), 4);
     assert_eq!(exported(format!("{body}Oak,Hull,24.75\n"))[3]["name"], "Oak");

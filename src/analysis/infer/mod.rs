@@ -213,7 +213,10 @@ impl<'a> Study<'a> {
             let order = Order::new(lines, &types, sample.is_whole());
             controls = controls::Search { order: &order, fields: &fields, reader: &reader, scale: sample.scale }
                 .guess(outermost);
-            self.write_groups(outermost, &types);
+            // A table's totals are of the whole file anyway, and a group would add a column to its exports.
+            if !types.iter().any(|of| of.is_footing) {
+                self.write_groups(outermost, &types);
+            }
         }
         if !controls.is_empty() {
             fields = records.fields(&controls, habits);

@@ -26,11 +26,13 @@ pub struct Type {
     pub rows: Vec<usize>,
     /// The positions or column of its code or tag.
     pub code: Option<Range<usize>>,
+    /// It is the row of totals under a table, which is checked but is no data.
+    pub is_footing: bool,
 }
 
 impl Type {
     fn new(name: &str, rows: Vec<usize>) -> Type {
-        Type { spec: RecordSpec { name: name.into(), ..RecordSpec::default() }, rows, code: None }
+        Type { spec: RecordSpec { name: name.into(), ..RecordSpec::default() }, rows, code: None, is_footing: false }
     }
 
     pub fn lines<'a>(&'a self, all: &'a [Line]) -> impl Iterator<Item = &'a Line> + Clone {
@@ -215,14 +217,14 @@ pub fn plain(sample: &Sample, has_header: bool, delimiter: Option<&str>) -> Vec<
     let (empty, mut rows): (Vec<usize>, Vec<usize>) = (usize::from(header.is_some())..all.len()).partition(is_empty);
     let trailer = rows.split_last().and_then(|(last, above)| {
         let (line, place) = (&all[*last], (last + 1 == all.len()).then_some("@last"));
-        let tag = tag(line, &all[above.first().copied()?..*last], &TRAILER_TAGS).or_else(|| {
-            let label = line.raw(&(0..1));
-            let is_label = !label.is_empty() && label.chars().all(|found| found.is_alphabetic() || found == ' ');
-            is_total(line, &Vec::from_iter(above.iter().map(|row| &all[*row])), sample.is_whole())
-                .then_some(if is_label { label } else { "" })
-        })?;
-        (place.is_some() || !tag.is_empty())
-            .then(|| end("trailer", *last, place, Some(tag).filter(|tag| !tag.is_empty())))
+        let is_footing =
+            header.is_none() && is_total(line, &Vec::from_iter(above.iter().map(|row| &all[*row])), sample.is_whole());
+        let is_label =
+            |label: &&str| !label.is_empty() && label.chars().all(|found| found.is_alphabetic() || found == ' ');
+        let label = Some(line.raw(&(0..1))).filter(|label| is_footing && is_label(label));
+        let tag = tag(line, &all[above.first().copied()?..*last], &TRAILER_TAGS).or(label);
+        (tag.is_some() || is_footing && place.is_some())
+            .then(|| Type { is_footing, ..end("trailer", *last, place, tag) })
     });
     rows.truncate(rows.len() - usize::from(trailer.is_some()));
     let empty = delimiter.filter(|_| !empty.is_empty() && !rows.is_empty()).map(|delimiter| {

@@ -38,7 +38,7 @@ impl Study<'_> {
         note(draft, "code_at", "rows that differ here differ in their size or in where their digits are");
         for (index, (of, size)) in types.iter().zip(&sizes.sizes).enumerate() {
             let length = if is_fixed && !is_even { OneOrMany::One(room(*size)) } else { OneOrMany::default() };
-            draft.spec.record.push(RecordSpec { length, ..of.spec.clone() });
+            draft.spec.record.push(RecordSpec { length, filler: of.spec.filler || of.is_footing, ..of.spec.clone() });
             let sound = of.lines(&sample.lines).filter(|line| line.size() == *size).count() as u64;
             let size = counted(*size as u64, if is_fixed { "position" } else { "column" });
             let rows = counted(of.rows.len() as u64, "row");
