@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, dispatch};
+
 use super::frame::Cuts;
 use super::locator::Locator;
 use super::word::{SCRAMBLER, word_at};
@@ -205,7 +207,9 @@ impl Classifier {
         kinds.resize(count, ASK);
         let rows_and_kinds = rows.cuts.starts.iter().zip(&rows.cuts.ends).zip(&mut kinds);
         if self.key_bytes == 0 {
-            rows_and_kinds.for_each(|((start, end), kind)| *kind = if start == end { ASK } else { otherwise });
+            dispatch!(Level::new(), _ => for ((start, end), kind) in rows_and_kinds {
+                *kind = if start == end { ASK } else { otherwise };
+            });
         } else if rows.wrapped {
             // Every row is asked in full.
         } else if dialect.is_delimited() || rows.multibyte && dialect.code_at > 0 {

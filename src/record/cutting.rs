@@ -222,7 +222,14 @@ impl Rows {
         } else {
             self.sizes.extend(starts.iter().zip(ends).map(|(start, end)| end - start));
         }
-        for row in (0..self.cuts.len()).filter(|_| !dialect.suffix.is_empty()) {
+        if !dialect.suffix.is_empty() {
+            self.take_suffixes(dialect);
+        }
+    }
+
+    fn take_suffixes(&mut self, dialect: &Dialect) {
+        let text = self.window.text(self.reader.source().bytes());
+        for row in 0..self.cuts.len() {
             let content = &text[self.content(row)];
             let blanks = content.iter().rev().take_while(|byte| **byte == dialect.space).count();
             if content[..content.len() - blanks].ends_with(&dialect.suffix) {
