@@ -50,6 +50,14 @@ pub fn run(Arguments { file, reading, request, privacy }: &Arguments) -> Result<
     if !request.no_check {
         explain(&summary);
     }
+    if let Some(guess) =
+        choice.reader.doubtful_charset().filter(|_| request.format != Format::Raw || request.encoding.is_some())
+    {
+        let guess = guess.name();
+        print::note(&format!(
+            "the text is not UTF-8, and was read as {guess}; if its accents are wrong, use --set encoding=NAME"
+        ));
+    }
     print::account(&account).lines().for_each(print::note);
     Ok(Exit::for_errors(if request.no_check { account.rejected } else { summary.errors }))
 }

@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io;
+use std::sync::OnceLock;
 
 use memmap2::{Mmap, MmapMut};
 
@@ -14,6 +15,7 @@ pub struct Map {
     /// Dropped first, so that it never covers addresses that have been given up.
     guard: MapGuard,
     map: Mmap,
+    before_nuls: OnceLock<usize>,
 }
 
 impl Map {
@@ -21,11 +23,24 @@ impl Map {
         // SAFETY: the map is read-only. Another program can still change the file: the guard keeps every
         // address readable, all indexing is checked, and `Source::verify` then discards what was read.
         let map = unsafe { Mmap::map(file) }?;
-        Ok(Map { guard: MapGuard::new(&map), map })
+        Ok(Map { guard: MapGuard::new(&map), map, before_nuls: OnceLock::new() })
     }
 
     pub fn release(&self, range: std::ops::Range<usize>) {
         crate::platform::release(&self.map, range);
+    }
+
+    /// An offset from which all is NUL. A file that was never filled may end in gigabytes of them, so they are
+    /// read once, and not kept.
+    pub fn before_nuls(&self) -> usize {
+        static NULS: [u8; 64 << 10] = [0; _];
+        *self.before_nuls.get_or_init(|| {
+            let blocks = self.map.rchunks_exact(NULS.len()).take_while(|block| *block == NULS);
+            blocks.fold(self.map.len(), |end, block| {
+                self.release(end - block.len()..end);
+                end - block.len()
+            })
+        })
     }
 
     pub fn is_torn(&self) -> bool {

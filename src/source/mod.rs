@@ -91,6 +91,11 @@ impl Source {
         }
     }
 
+    /// Its bytes, less any long run of NULs at their end.
+    pub fn before_nuls(&self) -> &[u8] {
+        if let Bytes::Mapped(map) = &*self.bytes { &map.bytes()[..map.before_nuls()] } else { self.bytes() }
+    }
+
     /// Whether its path would give it again, which a pipe's would not.
     pub fn can_reopen(&self) -> bool {
         self.watch.is_some() && !is_standard_input(&self.path)

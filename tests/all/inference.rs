@@ -497,3 +497,14 @@ fn sparse_rows_controls_and_short_lines_are_still_rows() {
     assert_eq!(as_csv(controls, ""), (controls.into(), 0));
     assert_eq!(exported("1993  Y                          2         1     1       5\n").len(), 1);
 }
+
+#[test]
+fn a_draft_of_a_very_large_table_is_corrected_from_the_whole_of_it() {
+    let block = rows(1000, |row| format!("{:1000},{}", name(row), amount(row)));
+    let source = Source::from_bytes("data", format!("name,id\n{}Oak,0123\n{}", block.repeat(30), block.repeat(110)));
+    let draft = reclens::analysis::inferred(&source, &["delimiter=,".into()]).unwrap();
+    let is_number = |choice: &Choice| choice.reader.layout().text.toml.contains(r#"type = "int""#);
+    assert!(draft.is_provisional() && is_number(&draft));
+    let corrected = draft.corrected(&Default::default()).unwrap().unwrap();
+    assert!(!corrected.is_provisional() && !is_number(&corrected));
+}

@@ -72,3 +72,12 @@ fn an_export_that_refuses_the_header_row_names_the_cause() {
     let done = Folder::new().write("in", CONTACTS.replace('\t', ";")).run("export in -l contacts --to csv");
     assert!(done.code == 2 && done.stdout.is_empty() && done.stderr.contains("by semicolons"), "{}", done.stderr);
 }
+
+#[test]
+fn an_export_says_which_encoding_it_guessed() {
+    let folder = Folder::new();
+    folder.write("old.csv", b"name,n\nM\xFCller,1\nZo\xEB,2\n").write("new.csv", "name,n\nMüller,1\nZoë,2\n");
+    let says =
+        |arguments: &str| folder.run(&format!("export --to csv {arguments}")).stderr.contains("read as windows-1252");
+    assert_eq!(["old.csv", "new.csv", "old.csv --set encoding=latin1"].map(says), [true, false, false]);
+}

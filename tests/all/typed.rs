@@ -125,3 +125,15 @@ fn the_manuals_query_runs() {
         .unwrap();
     assert!(sum > 100.0);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_workbook_that_cannot_be_written_gives_one_error() {
+    let folder = Folder::new();
+    folder.write("in.ach", include_bytes!("../../layouts/samples/nacha.ach"));
+    let mut command = folder.command();
+    command.args("export in.ach -l nacha --to xlsx".split(' ')).stdout(File::create("/dev/full").unwrap());
+    let done = command.output().unwrap();
+    let said = String::from_utf8(done.stderr).unwrap();
+    assert!(done.status.code() == Some(2) && said.starts_with("error: cannot write standard output"), "{said}");
+}

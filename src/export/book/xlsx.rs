@@ -1,6 +1,6 @@
 //! `--to xlsx`. A value that a spreadsheet would change is written as text, and text is never a formula.
 
-use std::io::{BufWriter, Write};
+use std::io::{self, BufWriter, Write};
 
 use anyhow::Result;
 use rust_xlsxwriter::{Format, Workbook};
@@ -201,9 +201,24 @@ impl Book for Spreadsheet {
     }
 
     fn finish(mut self) -> Result<()> {
-        let mut stream = BufWriter::new(self.stream);
+        let mut stream = BufWriter::new(FailsOnce(Some(self.stream)));
         self.workbook.set_zip_compression_level(PACKING_LEVEL).save_to_writer(&mut stream)?;
         Ok(stream.flush()?)
+    }
+}
+
+/// Takes any bytes once it has failed. Otherwise the zip library tries again as it is dropped, and prints its error.
+struct FailsOnce(Option<Stream>);
+
+impl Write for FailsOnce {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let written = self.0.as_mut().map_or(Ok(bytes.len()), |stream| stream.write(bytes));
+        self.0.take_if(|_| written.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::Interrupted));
+        written
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.as_mut().ok_or(io::ErrorKind::WriteZero)?.flush()
     }
 }
 

@@ -14,7 +14,6 @@ use crate::record::{Alone, Cut, Dialect, Rows};
 use crate::value::Storage;
 
 const CTRL_Z: u8 = 0x1A;
-static NULS: [u8; 4096] = [0; 4096];
 
 impl Reader {
     /// The window on a range, which starts at a whole code unit.
@@ -46,14 +45,8 @@ impl Reader {
             Some(dialect.line_from(text, body).0).filter(|end| *end < text.len()).map(|end| head.offset(end));
 
         let is_padding = |byte: &u8| matches!(*byte, 0 | CTRL_Z) || dialect.is_line_end(*byte);
-        // A file that was cut short and never filled may end in gigabytes of NULs.
-        let nuls = bytes.rchunks_exact(NULS.len()).take_while(|block| *block == NULS).count() * NULS.len();
-        self.source.release(bytes.len() - nuls..bytes.len());
-        let content = bytes[..bytes.len() - nuls]
-            .iter()
-            .rposition(|byte| !is_padding(byte))
-            .map_or(0, |last| last + 1)
-            .max(dialect.body);
+        let last = self.source.before_nuls().iter().rposition(|byte| !is_padding(byte));
+        let content = last.map_or(0, |last| last + 1).max(dialect.body);
         let tail = self.window(content.saturating_sub(END_BYTES).max(dialect.body)..content + END_BYTES);
         let text = tail.text(bytes);
         let content = text.iter().rposition(|byte| !is_padding(byte)).map_or(0, |last| last + 1);

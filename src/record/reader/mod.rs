@@ -158,6 +158,12 @@ impl Reader {
         self.charset.get()
     }
 
+    /// The encoding, if it had to be guessed and is one that nearly any bytes are valid in.
+    pub fn doubtful_charset(&self) -> Option<&Charset> {
+        let is_guessed = self.layout.charset.is_none() && self.dialect.start == 0;
+        self.known_charset().filter(|charset| is_guessed && **charset != Charset::UTF_8)
+    }
+
     pub fn encoding_name(&self) -> &'static str {
         self.known_charset().map_or("ASCII", Charset::name)
     }

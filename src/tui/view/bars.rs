@@ -33,6 +33,7 @@ pub fn title(area: Rect, buffer: &mut Buffer, session: &Session) {
         LayoutSource::Inferred => "inferred layout".into(),
     };
     let framing = match &reader.dialect().cut {
+        Cut::Lines if reader.dialect().ending.is_none() && summary.records() > 1 => "long lines".into(),
         Cut::Lines => reader.dialect().ending.map_or("one line".into(), |ending| ending.to_string()),
         Cut::Terminator(_) => format!("ended by {}", reader.terminator().unwrap_or_default()),
         Cut::Length(_) => "no line ends".into(),
