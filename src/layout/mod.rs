@@ -171,6 +171,11 @@ impl RecordType {
         Some(self.shape.fixed.extent.end).filter(|end| !self.shape.varies() && *end != Cell::REST)
     }
 
+    /// The first length that the layout states, or else where the fields end.
+    pub fn usual_length(&self) -> Option<u32> {
+        self.lengths.first().copied().or(self.fixed_length())
+    }
+
     /// The most positions or columns that a row of this type may have, if there is a most.
     pub fn longest(&self) -> Option<u32> {
         self.lengths.iter().max().copied().or(self.fixed_length())

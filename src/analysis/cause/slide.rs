@@ -182,7 +182,7 @@ pub fn retype(row: &Row) -> Option<Kind> {
     let records = reader.layout().records.iter().enumerate().filter(|(record, _)| Kind::of(*record) != row.kind());
     let codes = records.filter_map(|(number, record)| Some((Kind::of(number), record, record.codes.first()?)));
     let mut fits = Vec::from_iter(codes.take(TRIALS).filter_map(|(kind, record, code)| {
-        let length = record.lengths.first().copied().or(record.fixed_length()).unwrap_or(row.size());
+        let length = record.usual_length().unwrap_or(row.size());
         let width = if dialect.is_delimited() { 1 } else { code.chars().count() as u32 };
         let surplus = if row.size().abs_diff(length) == 1 { row.size() as i32 - length as i32 } else { 0 };
         let code = code.clone() + &reader.delimiter().filter(|_| surplus < 0).unwrap_or_default();

@@ -16,7 +16,7 @@ const ROWS: usize = 600;
 /// Longer records are left as one field.
 const LONGEST: usize = 32_760;
 /// What "in every row" means, so that a few damaged ones do not count.
-const NEARLY_ALL: f64 = 0.94;
+pub const NEARLY_ALL: f64 = 0.94;
 
 /// The spans cover the record. `known` ones, which must not overlap, are kept as they are.
 pub fn guess(lines: &[&Line], size: usize, known: &[Range<usize>]) -> Vec<Range<usize>> {

@@ -93,8 +93,8 @@ pub fn guess(values: &[&str], day_first: Option<bool>, faults: usize) -> Option<
         return Some(Verdict::Doubt("dates in more than one format, so it is left as text".into()));
     }
     // Serial numbers that end like years all fall on one day of the year.
-    let days = tally(values.iter().map(|value| value.get(..4))).len();
-    if ["%d%m%Y", "%m%d%Y"].contains(&best[0].format.pattern()) && days == 1 && tally(values).len() > 3 {
+    let is_one_day = || tally(values.iter().map(|value| value.get(..4))).len() == 1;
+    if ["%d%m%Y", "%m%d%Y"].contains(&best[0].format.pattern()) && is_one_day() && tally(values).len() > 3 {
         return None;
     }
     let order = |format: &Format| Format::is_day_first(format.format.pattern());

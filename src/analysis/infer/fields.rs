@@ -187,7 +187,7 @@ fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bo
     let widths = tally(values.iter().map(|value| value.len()));
     let widest = widths.keys().copied().max().unwrap_or(0);
     let is_even = widths.values().any(|count| 20 * count >= 19 * values.len());
-    let zeros = values.iter().filter(|value| has_leading_zero(value)).count();
+    let has_zeros = values.iter().any(|value| has_leading_zero(value));
     if share(values, |value| value.parse::<Ipv4Addr>().is_ok()) > 0.9 {
         return Some("network addresses, kept as text");
     }
@@ -198,9 +198,9 @@ fn why_code(values: &[&str], format: &NumberFormat, is_fixed: bool, is_whole: bo
             && digits.len() == 1
             && widest >= 7
             && values.iter().any(|value| value.trim_start_matches(['+', '-']).starts_with("00"));
-        return (!is_fixed && !is_padded && zeros > 0).then_some(HAS_ZEROS);
+        return (!is_fixed && !is_padded && has_zeros).then_some(HAS_ZEROS);
     }
-    if zeros > 0 {
+    if has_zeros {
         // An amount has room to grow and comes in all sizes; a serial number only rises.
         let digits = tally(values.iter().map(|value| value.trim_start_matches(['+', '0']).len()));
         let rises = share(values.windows(2), |pair| pair[0] <= pair[1]) > 0.9;

@@ -62,6 +62,7 @@ pub fn column_names(head: &Line, body: &[Line]) -> Option<String> {
     let year = |line: &Line, column: usize| {
         line.raw(&(column..column + 1)).parse::<i32>().ok().filter(|year| (1900..2100).contains(year))
     };
+    let step = if (0..head.size()).filter_map(|column| year(head, column)).nth(2).is_some() { 10 } else { 1 };
     let (mut unlike, mut like, mut recurs, mut apart, mut naming, mut people) = (0, 0, 0, 0, 0, 0);
     for (column, name) in head.columns().enumerate().filter(|(_, name)| !name.is_empty()) {
         let values = tally(body.iter().map(|line| line.raw(&(column..column + 1))).filter(|value| !value.is_empty()));
@@ -71,7 +72,6 @@ pub fn column_names(head: &Line, body: &[Line]) -> Option<String> {
         let is_year = year(head, column).is_some();
         let is_in_run = || {
             let others = [column.saturating_sub(1), column + 1].map(|other| year(head, other));
-            let step = if (0..head.size()).filter_map(|column| year(head, column)).nth(2).is_some() { 10 } else { 1 };
             year(head, column)
                 .is_some_and(|own| others.iter().flatten().any(|other| (1..=step).contains(&other.abs_diff(own))))
         };

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::boundaries::NEARLY_ALL;
 use super::fields::NULLS;
 use super::heading::Heading;
 use super::names::column_names;
@@ -38,7 +39,7 @@ pub fn is_number(lines: &[&Line], span: &Range<usize>) -> bool {
     let is_full = |value: &str| value.len() == span.len();
     let may_be_several = share(values(lines, span), is_full) > 0.99
         && (span.len() > 7 || share(values(lines, span), |value| value.starts_with('0')) > 0.2);
-    share(values(lines, span), is_digits) > 0.94 && !may_be_several
+    share(values(lines, span), is_digits) > NEARLY_ALL && !may_be_several
 }
 
 /// Dashes under the names.

@@ -7,6 +7,7 @@ use super::profile::Profile;
 use super::sample::{Class, Line, Sample, spread};
 use super::tally::{commonest, share, tally};
 use super::{names, numbers};
+use crate::expr::quoted;
 use crate::layout::spec::{OneOrMany, RecordSpec};
 use crate::value::Decimal;
 
@@ -228,9 +229,10 @@ pub fn plain(sample: &Sample, has_header: bool, delimiter: Option<&str>) -> Vec<
     });
     rows.truncate(rows.len() - usize::from(trailer.is_some()));
     let empty = delimiter.filter(|_| !empty.is_empty() && !rows.is_empty()).map(|delimiter| {
-        let (mut empty, marks) = (Type::new("empty", empty), regex::escape(delimiter).replace('\'', "''"));
-        (empty.spec.when, empty.spec.filler) =
-            (Some(format!(r#"blank(column(1)) and @text ~ '^({marks}|\s|"")*$'"#)), true);
+        let only_marks = quoted(&format!(r#"^({}|\s|"")*$"#, regex::escape(delimiter)));
+        let mut empty = Type::new("empty", empty);
+        empty.spec.when = Some(format!("blank(column(1)) and @text ~ {only_marks}"));
+        empty.spec.filler = true;
         empty
     });
     header.into_iter().chain([Type::new("row", rows)]).chain(trailer).chain(empty).collect()

@@ -51,7 +51,7 @@ impl Compiler<'_> {
 
     /// With nothing between records, each is cut off before its place among the others is known.
     fn demand_own_lengths(&mut self) {
-        let length = |record: &RecordType| record.lengths.first().copied().or(record.fixed_length());
+        let length = RecordType::usual_length;
         for (index, record) in self.records.iter().enumerate() {
             let shares_rows = |other: &&RecordType| {
                 record.codes.is_empty()

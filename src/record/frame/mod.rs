@@ -162,6 +162,6 @@ impl Cuts {
 
 /// Line ends after a terminator are decoration, and go with the row before them.
 #[inline]
-fn past_line_ends(text: &[u8], from: usize, dialect: &Dialect) -> usize {
+pub(super) fn past_line_ends(text: &[u8], from: usize, dialect: &Dialect) -> usize {
     from + text[from..].iter().take_while(|byte| dialect.is_line_end(**byte)).count()
 }

@@ -58,7 +58,7 @@ pub fn rows(cuts: &mut Cuts, text: &[u8], limit: usize, dialect: &Dialect) {
         let content = |row: usize| &text[cuts.starts[row] as usize..cuts.ends[row] as usize];
         cuts.truncate(
             (first..rows)
-                .find(|row| content(*row).starts_with(&dialect.comment) && content(*row).contains(quote))
+                .find(|row| dialect.is_comment(content(*row)) && content(*row).contains(quote))
                 .unwrap_or(rows),
         );
     }

@@ -9,6 +9,7 @@ use super::{END_BYTES, Reader};
 use crate::layout::{Field, Layout};
 use crate::limits;
 use crate::record::classify::Classifier;
+use crate::record::frame::past_line_ends;
 use crate::record::window::Window;
 use crate::record::{Alone, Cut, Dialect, Rows};
 use crate::value::Storage;
@@ -164,7 +165,7 @@ impl Reader {
 
 /// The length of every record, if they all have the same one.
 pub(super) fn common_length(layout: &Layout) -> Option<u32> {
-    let mut lengths = layout.records.iter().map(|record| record.lengths.first().copied().or(record.fixed_length()));
+    let mut lengths = layout.records.iter().map(|record| record.usual_length());
     let first = lengths.next()?;
     first.filter(|_| layout.own_length.is_none() && lengths.all(|length| length == first))
 }
@@ -176,7 +177,7 @@ fn last_record_in(mut text: &[u8], dialect: &Dialect) -> usize {
             Cut::Terminator(terminator) => {
                 let own = text.strip_suffix(&terminator[..]).unwrap_or(text);
                 let end = memchr::memmem::rfind(own, terminator).map_or(0, |found| found + terminator.len());
-                (end, &own[end + own[end..].iter().take_while(|byte| dialect.is_line_end(**byte)).count()..])
+                (end, &own[past_line_ends(own, end, dialect)..])
             }
             _ => memchr::memrchr2(dialect.lf, dialect.cr, text).map_or((0, text), |end| (end, &text[end + 1..])),
         };

@@ -82,7 +82,7 @@ fn samples() -> Vec<Entry> {
 
 fn item(entry: &Entry, theme: Theme, answer: &Answer) -> Item {
     let (leads_to, answer) = (entry.leads_to.clone(), answer.clone());
-    // A long file name matters more than its size's place.
+    // A long file name matters more than its size.
     let name = pad(&entry.name, entry.name.chars().count().clamp(NAME_WIDTH, NAME_WIDTH + ABOUT_WIDTH - 10) + 1);
     let about = clip(&entry.about, (NAME_WIDTH + ABOUT_WIDTH + 1).saturating_sub(name.chars().count()));
     Item::new(Line::from_iter([name.into(), Span::styled(about, theme.faint())]), move |_| match leads_to.clone() {

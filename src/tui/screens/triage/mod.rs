@@ -1,4 +1,4 @@
-//! For a file that was rejected: its causes, a row beside a good one, edits to a copy, and a sender.
+//! For a file that was rejected: its causes, a row beside a good one, edits to a copy, and what to send back.
 
 pub mod causes;
 pub mod edit;
