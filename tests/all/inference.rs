@@ -1,16 +1,18 @@
 //! Files read with no layout: what is inferred, and what is left open.
 
+use crossterm::event::Event;
 use reclens::analysis::infer::{guess_framing, infer};
 use reclens::analysis::{Choice, Disclosure, LayoutSource, Report};
 use reclens::layout::spec::{Endian, Framing};
 use reclens::scan::Scanner;
 use reclens::source::{Charset, Source};
-use reclens::tui::Session;
+use reclens::tui::state::Job;
 use reclens::tui::theme::Theme;
+use reclens::tui::{Key, Session};
 use serde_json::{Value, json};
 
 use crate::pty::Pty;
-use crate::screen::Inspector;
+use crate::screen::{self, Inspector};
 use crate::support::{Folder, project};
 
 /// A file's draft, and its report under that draft.
@@ -322,6 +324,20 @@ fn the_inspector_switches_to_the_draft_when_it_is_ready() {
     let session = Session::open(&Source::from_bytes("pay.txt", payments(20_000)), None, &[], Theme::Full).unwrap();
     let text = Inspector::of(session, 100, 24).text();
     assert!(text.contains("inferred layout") && text.contains("type_D 20,000") && text.contains("unproven"), "{text}");
+}
+
+#[test]
+fn no_way_to_the_export_dialog_is_open_while_the_layout_may_change() {
+    for keys in ["x", "c x"] {
+        // The pane of causes opens only on a file that has some.
+        let mut inspector = Inspector::new(screen::choice("data", "not a patient\n", "patients"), 100, 24);
+        let (_hold, held) = std::sync::mpsc::channel();
+        inspector.app.session.drafting = Some(Job::spawn(move |_| Ok(held.recv()?)));
+        // Settling would wait for that job.
+        keys.split(' ').for_each(|name| inspector.app.event(Event::Key(Key::named(name).unwrap().event)));
+        inspector.draw();
+        assert!(inspector.text().contains("still being inferred"), "{keys}: {}", inspector.text());
+    }
 }
 
 #[test]

@@ -32,16 +32,16 @@ struct Dialog {
 }
 
 pub fn open(session: &mut Session) -> Reaction {
-    if !session.is_layout_settled() {
-        return Reaction::Stay;
-    }
     let filter = form::subsets(session).next().map(|(_, filter)| filter);
     let split = (session.document.layout().records.len() > 1 && filter.is_none()).then_some(Split::Type);
     open_with(Request { split, filter, ..Request::default() }, session)
 }
 
 /// Opens the dialog with some choices already made.
-pub fn open_with(mut request: Request, session: &Session) -> Reaction {
+pub fn open_with(mut request: Request, session: &mut Session) -> Reaction {
+    if !session.is_layout_settled() {
+        return Reaction::Stay;
+    }
     request.output = Some(form::usual_output(&request, session));
     let stage = Stage::Counting(count(&request, session));
     Reaction::open(Dialog { request, selected: 0, field: TextField::default(), stage, document: session.document.id })
